@@ -10,15 +10,20 @@
 
 namespace {
 std::int64_t multiplications = 0, held = 0, most_held = 0;
-}
 
-void start_counting() { multiplications = held = most_held = 0; }
-
-void* operator new(std::size_t size) {
-  void* block = malloc(size);
+void* counted(void* block) {
   if (!block) throw std::bad_alloc();
   most_held = std::max(most_held, held += malloc_usable_size(block));
   return block;
+}
+}  // namespace
+
+void start_counting() { multiplications = held = most_held = 0; }
+
+void* operator new(std::size_t size) { return counted(malloc(size)); }
+
+void* operator new(std::size_t size, std::align_val_t alignment) {
+  return counted(memalign(static_cast<std::size_t>(alignment), size));
 }
 
 void operator delete(void* block) noexcept {
@@ -27,6 +32,10 @@ void operator delete(void* block) noexcept {
 }
 
 void operator delete(void* block, std::size_t) noexcept { operator delete(block); }
+void operator delete(void* block, std::align_val_t) noexcept { operator delete(block); }
+void operator delete(void* block, std::size_t, std::align_val_t) noexcept {
+  operator delete(block);
+}
 
 // A call into blst counts as the multiplications and squarings of its formula.
 // None of these takes more than three words or returns more than one.
