@@ -35,6 +35,16 @@ TEST(a_dead_random_source_is_refused) {
   CHECK(refused([&](std::size_t i) { return page[i]; }));
   CHECK(!refused([](std::size_t) { return seeded(); }));
 
+  std::vector<std::uint8_t> many(8000);
+  for (const bool zero : {false, true}) {  // one bad block among hundreds
+    mock_source = [&](std::uint8_t* out, std::size_t size) {
+      std::generate_n(out, size, [] { return seeded(); });
+      for (std::size_t i = 0; size >= many.size() && i < 16; ++i) out[6400 + i] = zero ? 0 : out[i];
+      return static_cast<ssize_t>(size);
+    };
+    CHECK(throws<BadRandomness>([&] { random_bytes(many); }));
+  }
+
   mock_source = [](std::uint8_t* out, std::size_t size) {  // never below the order
     std::generate_n(out, size, [] { return seeded() | 0x78; });
     return static_cast<ssize_t>(size);

@@ -30,6 +30,7 @@ class Network {
   bool survey() {
     level_.assign(spare_.size(), kUnreached);
     std::vector<std::uint32_t> queue;
+    queue.reserve(spare_.size());
     for (std::uint32_t v = 0; v < lefts_; ++v) {
       if (spare_[v] > 0) level_[queue.emplace_back(v)] = 0;
     }

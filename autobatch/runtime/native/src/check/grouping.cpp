@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/cover.hpp"
+#include "check/sorting.hpp"
 #include "curve/wide.hpp"
 
 namespace autobatch::curve {
@@ -14,39 +15,43 @@ constexpr std::int64_t kRightKey = 170, kLeftKey = 200, kDearerInG2 = 10, kClear
 // A graph that was built to need more rounds gets the plan's own grouping.
 constexpr std::size_t kMostRounds = 200;
 
-void join_equal(std::vector<Edge>& edges, const Scalar& order) {
-  std::ranges::sort(edges, {}, [](const Edge& e) { return std::uint64_t{e.right} << 32 | e.left; });
-  std::size_t kept = 0;
-  for (const Edge& edge : edges) {
-    if (kept > 0 && edges[kept - 1].left == edge.left && edges[kept - 1].right == edge.right) {
-      edges[kept - 1].exponent = wide::add_mod(edges[kept - 1].exponent, edge.exponent, order);
-      edges[kept - 1].row = Edge::kNoRow;
+// The edges' places, in the order of key(edge).
+template <class Key>
+std::vector<Keyed> sorted_by(In<Edge> edges, const Key& key) {
+  std::vector<Keyed> places(edges.size());
+  for (std::size_t i = 0; i < edges.size(); ++i) places[i] = {key(edges[i]), i};
+  sort_keyed(places);
+  return places;
+}
+
+// In the order of their right ends, and then their left.
+std::vector<Edge> join_equal(std::vector<Edge> edges, const Scalar& order) {
+  const std::uint64_t lefts = std::ranges::max(edges, {}, &Edge::left).left + std::uint64_t{1};
+  const auto ends = [&](const Edge& edge) { return edge.right * lefts + edge.left; };
+  std::vector<Edge> joined;
+  joined.reserve(edges.size());
+  for (const auto& [key, place] : sorted_by(edges, ends)) {
+    if (!joined.empty() && ends(joined.back()) == key) {
+      joined.back().exponent = wide::add_mod(joined.back().exponent, edges[place].exponent, order);
+      joined.back().row = Edge::kNoRow;
     } else {
-      edges[kept++] = edge;
+      joined.push_back(edges[place]);
     }
   }
-  edges.resize(kept);
+  return joined;
 }
 
 // Numbers the edges' vertices from 0 on each side, in their order.
-std::vector<Link> links_of(In<Edge> edges) {
+std::vector<Link> links_of(In<Edge> edges, In<Keyed> by_left) {
   std::vector<Link> links(edges.size());
-  std::vector<std::uint64_t> lefts(edges.size());
-  for (std::size_t i = 0; i < edges.size(); ++i) {
-    lefts[i] = std::uint64_t{edges[i].left} << 32 | i;
-    if (i > 0) links[i].right = links[i - 1].right + (edges[i].right != edges[i - 1].right);
-  }
-  std::ranges::sort(lefts);
-  std::uint32_t number = 0;
-  for (std::size_t i = 1; i < lefts.size(); ++i) {
-    number += lefts[i] >> 32 != lefts[i - 1] >> 32;
-    links[static_cast<std::uint32_t>(lefts[i])].left = number;
+  for (std::uint32_t i = 1, left = 0; i < edges.size(); ++i) {
+    links[i].right = links[i - 1].right + (edges[i].right != edges[i - 1].right);
+    links[by_left[i].rest].left = left += by_left[i].key != by_left[i - 1].key;
   }
   return links;
 }
 
-void choose_keys(Out<Edge> edges, In<State> right_states, bool fewest_pairings) {
-  const std::vector<Link> links = links_of(edges);
+void choose_keys(Out<Edge> edges, In<Link> links, In<State> right_states, bool fewest_pairings) {
   std::vector<std::int64_t> left(std::ranges::max(links, {}, &Link::left).left + 1, kLeftKey);
   std::vector<std::int64_t> right(links.back().right + 1, kRightKey);
   for (std::size_t i = 0; i < edges.size(); ++i) {
@@ -76,12 +81,13 @@ Grouping group_edges(std::vector<Edge> edges, In<State> right_states, const Scal
                      bool fewest_pairings) {
   Grouping grouping;
   if (edges.empty()) return grouping;
-  join_equal(edges, order);
-  choose_keys(edges, right_states, fewest_pairings);
-  for (const Edge& edge : edges) {
-    if (edge.key_is_left) grouping.by_left.push_back(edge);
+  edges = join_equal(std::move(edges), order);
+  const std::vector<Keyed> by_left = sorted_by(edges, [](const Edge& edge) { return edge.left; });
+  choose_keys(edges, links_of(edges, by_left), right_states, fewest_pairings);
+  grouping.by_left.reserve(std::ranges::count(edges, true, &Edge::key_is_left));
+  for (const auto& [left, place] : by_left) {
+    if (edges[place].key_is_left) grouping.by_left.push_back(edges[place]);
   }
-  std::ranges::sort(grouping.by_left, {}, &Edge::left);
   std::erase_if(edges, [](const Edge& edge) { return edge.key_is_left; });
   edges.shrink_to_fit();
   grouping.by_right = std::move(edges);
