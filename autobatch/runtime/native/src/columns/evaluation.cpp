@@ -81,6 +81,7 @@ void Evaluation::reject_faults(const Step& step, const std::vector<Ids>& args) {
 }
 
 const Ids& Evaluation::column(NodeId id) {
+  if (columns_[id]) return *columns_[id];
   // Long products lean left: go down that side by a loop, to keep the stack shallow.
   NodeIds pending;
   for (NodeId next = id; !columns_[next]; next = graph_.nodes[next].args[0]) {
@@ -110,6 +111,7 @@ Ids Evaluation::lift(NodeId id, ScopeId scope) {
 
 std::vector<Ids> Evaluation::lift(const NodeIds& ids, ScopeId scope) {
   std::vector<Ids> columns;
+  columns.reserve(ids.size());
   for (NodeId id : ids) columns.push_back(lift(id, scope));
   return columns;
 }
@@ -176,13 +178,15 @@ Ids Evaluation::choose(const Node& node) {
 Ids Evaluation::draw(const Node& node) {
   const std::vector<Ids> indices = lift(node.args, node.scope);
   const Ids& records = rows(node.scope).record;
-  Draws& draws = draws_[{node.op, std::get<std::string>(node.literal)}];
-  Ids numbers(records.size()), key;
+  Ids numbers(records.size()), key(1 + indices.size());
+  const std::string_view name = std::get<std::string>(node.literal);
+  Draws& draws =
+      draws_.try_emplace({node.op, name, key.size()}, Draws{Distinct(key.size())}).first->second;
   for (std::size_t row = 0; row < records.size(); ++row) {
     numbers[row] = out(node.scope, records[row]) ? Id{kOut} : first_undefined(indices, row);
     if (numbers[row]) continue;
-    key.assign(1, node.op == Op::Common ? 0 : records[row]);
-    for (const Ids& index : indices) key.push_back(index[row]);
+    key[0] = node.op == Op::Common ? 0 : records[row];
+    for (std::size_t i = 0; i < indices.size(); ++i) key[1 + i] = indices[i][row];
     numbers[row] = draws.keys.add(key);
   }
   if (const std::size_t missing = draws.keys.size() - draws.values.size()) {
@@ -204,17 +208,15 @@ Call Evaluation::prepare(const Node& node, const std::vector<Ids>& args, bool me
   Call call{context_, store_, graph_, node,
             [this, &node](std::size_t bytes) { charge(node, bytes); }};
   call.args.resize(args.size());
+  for (Ids& arg : call.args) arg.reserve(records.size());
   places.resize(records.size());
   Ids tuple(args.size());
-  Index index;
-  const auto same = [&](Id known) {
-    return std::ranges::equal(tuple, call.args, {}, {}, [&](const Ids& arg) { return arg[known]; });
-  };
+  Distinct tuples(args.size());
   for (std::size_t row = 0; row < records.size(); ++row) {
     places[row] = out(node.scope, records[row]) ? Id{kOut} : first_undefined(args, row);
     if (places[row]) continue;
     for (std::size_t i = 0; i < args.size(); ++i) tuple[i] = args[i][row];
-    places[row] = merge ? index.number(bytes_of(tuple), same) : Id(call.rows);
+    places[row] = merge ? tuples.add(tuple) : Id(call.rows);
     if (places[row] < call.rows) continue;
     for (std::size_t i = 0; i < args.size(); ++i) call.args[i].push_back(tuple[i]);
     ++call.rows;

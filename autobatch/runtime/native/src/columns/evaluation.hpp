@@ -4,8 +4,10 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
+#include "columns/distinct.hpp"
 #include "columns/kernels.hpp"
 
 namespace autobatch::columns {
@@ -65,8 +67,8 @@ class Evaluation {
     Ids turns, fault;
   };
   struct Draws {
-    Table<Ids> keys;
-    Ids values;
+    Distinct keys;  // the record, and then the indices
+    Ids values = {};
   };
 
   // evaluation.cpp
@@ -107,7 +109,7 @@ class Evaluation {
   const bool last_resort_;  // a lone record on its single check: there is nothing left to split
   std::vector<std::optional<Ids>> columns_;
   std::vector<std::optional<Rows>> rows_;
-  std::map<std::pair<Op, std::string>, Draws> draws_;
+  std::map<std::tuple<Op, std::string_view, std::size_t>, Draws> draws_;  // by name and key width
   std::map<ScopeId, std::map<Id, std::size_t>> record_turns_;
   std::size_t turns_ = 0, bytes_ = 0;
 };

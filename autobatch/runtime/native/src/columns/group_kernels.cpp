@@ -2,6 +2,7 @@
 #include <map>
 #include <numeric>
 
+#include "columns/distinct.hpp"
 #include "columns/encoding.hpp"
 #include "columns/kernels.hpp"
 
@@ -20,12 +21,12 @@ Ids multiply(const Call& call) {
 
 template <class E>
 Ids hash(const Call& call) {
-  std::map<Id, std::vector<std::size_t>> rows_by_tag;
-  for (std::size_t row = 0; row < call.rows; ++row) rows_by_tag[call.args[1][row]].push_back(row);
+  std::map<Id, Ids> rows_by_tag;
+  for (Id row = 0; row < call.rows; ++row) rows_by_tag[call.args[1][row]].push_back(row);
   Ids out(call.rows);
   for (const auto& [tag, rows] : rows_by_tag) {
-    std::vector<std::string_view> messages;
-    for (std::size_t row : rows) messages.push_back(call.text(0, row));
+    std::vector<std::string_view> messages(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) messages[i] = call.text(0, rows[i]);
     std::vector<E> points(rows.size());
     call.store.group<E>().hash(messages, short_tag(call.store.text(tag)),
                                call.node.standing == Standing::Uncleared, points,

@@ -29,7 +29,7 @@ struct Call {
   Int integer(std::size_t operand, std::size_t row) const {
     return store.integer(args[operand][row]);
   }
-  const std::string& text(std::size_t operand, std::size_t row) const {
+  std::string_view text(std::size_t operand, std::size_t row) const {
     return store.text(args[operand][row]);
   }
 

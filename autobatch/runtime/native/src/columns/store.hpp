@@ -3,7 +3,7 @@
 
 #include <array>
 #include <stdexcept>
-#include <string>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <vector>
@@ -42,12 +42,11 @@ class Store {
   explicit Store(const curve::Curve& on) : curve(on) {}
 
   template <class T>
-  Table<T>& table() {
-    return std::get<Table<T>>(tables_);
-  }
-  template <class T>
-  Id add(T value) {
-    return table<T>().add(std::move(value));
+  Id add(T&& value) {
+    if constexpr (std::is_convertible_v<T, std::string_view>)
+      return std::get<Texts>(tables_).add(value);
+    else
+      return std::get<Table<std::remove_cvref_t<T>>>(tables_).add(std::forward<T>(value));
   }
   template <class T>
   const T& get(Id id) const {
@@ -64,14 +63,14 @@ class Store {
   Ids add_all(const std::vector<T>& values) {
     Ids ids;
     ids.reserve(values.size());
-    for (const T& value : values) ids.push_back(table<T>().add(value));
+    for (const T& value : values) ids.push_back(add(value));
     return ids;
   }
 
   // Small numbers are their own ids, so that loop indices cost nothing.
   Id add_int(Int n) { return n >= 0 && n < kSmall ? Id(n) : kSmall + add(Wide{n}); }
   Int integer(Id id) const { return id < kSmall ? Int{id} : get<Wide>(id - kSmall).value; }
-  const std::string& text(Id id) const { return get<std::string>(id); }
+  std::string_view text(Id id) const { return std::get<Texts>(tables_)[id]; }
   const Ids& list(Id id) const { return get<Ids>(id); }  // an unset element is kUnset
 
   template <class E>
@@ -95,8 +94,7 @@ class Store {
   struct Wide {
     Int value;
   };
-  std::tuple<Table<Scalar>, Table<G1>, Table<G2>, Table<GT>, Table<Wide>, Table<std::string>,
-             Table<Ids>>
+  std::tuple<Table<Scalar>, Table<G1>, Table<G2>, Table<GT>, Table<Wide>, Texts, Table<Ids>>
       tables_;
 };
 

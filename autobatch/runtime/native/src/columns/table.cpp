@@ -1,75 +1,27 @@
 #include "columns/table.hpp"
 
-#include <array>
-#include <bit>
-#include <chrono>
-#include <cstring>
-
-#include "check/budget.hpp"
+#include <algorithm>
 
 namespace autobatch::columns {
-namespace {
 
-using Key = std::array<std::uint64_t, 2>;
-
-Key draw_key() {
-  Key key{};
-  try {
-    curve::random_bytes({reinterpret_cast<std::uint8_t*>(key.data()), sizeof key});
-  } catch (const curve::BadRandomness&) {
-    // Only speed rests on the key, so the clock and the address layout will do.
-    key[0] = std::chrono::steady_clock::now().time_since_epoch().count();
-    key[1] = reinterpret_cast<std::uintptr_t>(&key);
+std::string_view Texts::keep(std::string_view text) {
+  const auto room = [](const Block& block) { return block.bytes.capacity() - block.bytes.size(); };
+  if (blocks_.empty() || room(blocks_.back()) < text.size()) {
+    blocks_.push_back({size() - 1});  // the string already has its number
+    blocks_.back().bytes.reserve(std::max(kBlockBytes, text.size()));
   }
-  return key;
+  std::vector<char>& bytes = blocks_.back().bytes;
+  bytes.insert(bytes.end(), text.begin(), text.end());
+  return {bytes.data() + bytes.size() - text.size(), text.size()};
 }
 
-struct Sip {
-  std::uint64_t a, b, c, d;
-
-  void round() {
-    a += b, b = std::rotl(b, 13) ^ a, a = std::rotl(a, 32);
-    c += d, d = std::rotl(d, 16) ^ c;
-    a += d, d = std::rotl(d, 21) ^ a;
-    c += b, b = std::rotl(b, 17) ^ c, c = std::rotl(c, 32);
-  }
-  void absorb(std::uint64_t word) { d ^= word, round(), a ^= word; }
-};
-
-}  // namespace
-
-std::uint64_t keyed_hash(std::string_view bytes) {
-  static const Key key = draw_key();
-  Sip sip{key[0] ^ 0x736f6d6570736575, key[1] ^ 0x646f72616e646f6d, key[0] ^ 0x6c7967656e657261,
-          key[1] ^ 0x7465646279746573};
-  std::uint64_t last = std::uint64_t{bytes.size()} << 56;
-  for (; bytes.size() >= 8; bytes.remove_prefix(8)) {
-    std::uint64_t word;
-    std::memcpy(&word, bytes.data(), 8);
-    sip.absorb(word);
-  }
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    last |= std::uint64_t{static_cast<std::uint8_t>(bytes[i])} << (8 * i);
-  }
-  sip.absorb(last);
-  sip.c ^= 0xff;
-  for (int i = 0; i < 3; ++i) sip.round();
-  return sip.a ^ sip.b ^ sip.c ^ sip.d;
-}
-
-void Index::truncate(std::size_t size) {
-  size_ = size;
-  rebuild(std::bit_ceil(2 * size + 8));
-}
-
-void Index::rebuild(std::size_t capacity) {
-  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(capacity));
-  for (const Slot& slot : old) {
-    if (slot.id >= size_) continue;
-    std::size_t at = slot.hash & (capacity - 1);
-    while (slots_[at].id != kFree) at = (at + 1) & (capacity - 1);
-    slots_[at] = slot;
-  }
+void Texts::truncate(std::size_t kept) {
+  views_.truncate(kept);
+  while (!blocks_.empty() && blocks_.back().first >= kept) blocks_.pop_back();
+  if (blocks_.empty()) return;
+  const std::string_view last = views_[kept - 1];
+  std::vector<char>& bytes = blocks_.back().bytes;
+  bytes.resize(last.data() + last.size() - bytes.data());
 }
 
 }  // namespace autobatch::columns

@@ -121,7 +121,7 @@ Id expand(const Call& call, std::size_t row) {
 }
 
 Id slice(const Call& call, std::size_t row) {
-  const std::string& text = call.text(0, row);
+  const std::string_view text = call.text(0, row);
   const Int start = call.integer(1, row), stop = call.integer(2, row);
   if (start < 0 || stop < start || stop > Int(text.size())) return kPastTheEnd;
   call.charge(std::size_t(stop - start));
@@ -129,7 +129,7 @@ Id slice(const Call& call, std::size_t row) {
 }
 
 Id bit(const Call& call, std::size_t row) {
-  const std::string& text = call.text(0, row);
+  const std::string_view text = call.text(0, row);
   const Int index = call.integer(1, row);
   if (index < 0 || index >= 8 * Int(text.size())) return kPastTheEnd;
   return call.store.add_int(std::uint8_t(text[std::size_t(index) / 8]) >> int(index & 7) & 1);
@@ -143,7 +143,7 @@ Id int_bytes(const Call& call, std::size_t row) {
   return call.store.add(big_endian(Magnitude(n), std::size_t(width)));
 }
 
-Id decode_scalar(Store& store, const std::string& bytes) {
+Id decode_scalar(Store& store, std::string_view bytes) {
   const std::optional<Scalar> scalar = to_scalar(store.curve.zr(), bytes);
   return scalar && bytes.size() == kScalarBytes ? store.add(*scalar) : Id{kNotAnElement};
 }

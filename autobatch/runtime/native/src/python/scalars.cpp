@@ -105,7 +105,7 @@ py::object unload(const Store& store, Shape shape, Id id) {
     return items;
   }
   if (shape.type == Type::Bool) return py::bool_(id != 0);
-  if (shape.type == Type::Text) return py::bytes(store.text(id));
+  if (shape.type == Type::Text) return py::bytes(store.text(id).data(), store.text(id).size());
   if (shape.type == Type::Int) {
     const Int n = store.integer(id);
     const py::object size = from_big_endian(big_endian(magnitude(n), sizeof n));

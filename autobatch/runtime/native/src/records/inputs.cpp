@@ -38,89 +38,106 @@ class Elements {
         info_(info),
         encodings_(encodings),
         cache_(cache),
-        values_(encodings.size()),
-        faults_(encodings.size()) {}
+        decoded_(encodings.size()) {}
 
   // True if some element is left without its test.
   bool prepare(Testing testing) {
     Ids exact, rest;
     look_up(testing, exact, rest);
-    decode(exact);
-    decode(rest);
-    test(exact, nullptr);
-    if (testing == Testing::ByBudget) test(rest, context_.budget);
-    remember(exact);
+    std::vector<E> values = decode(exact);
+    test(exact, values, nullptr);
+    remember(exact, values);
+    accept(exact, values);
+    values = decode(rest);
+    if (testing == Testing::ByBudget) test(rest, values, context_.budget);
+    accept(rest, values);
     return testing == Testing::Later && !rest.empty();
   }
 
-  Decoded at(Id number) const {
-    const char* fault = explain(faults_[number]);
-    if (!fault && !std::is_same_v<E, curve::GT> && !info_.allow_identity &&
-        values_[number] == group_.identity()) {
-      fault = "the identity is not allowed";
-    }
-    if (fault) return {0, std::string(": ").append(fault)};
-    return {context_.store.add(values_[number])};
-  }
+  std::vector<Decoded> decoded() && { return std::move(decoded_); }
 
  private:
-  const std::string& encoding(Id number) const { return context_.store.text(encodings_[number]); }
+  std::string_view encoding(Id number) const { return context_.store.text(encodings_[number]); }
 
   // An exact test costs more than a shared one, so a key gets it only when it comes back.
   void look_up(Testing testing, Ids& exact, Ids& rest) {
     const bool uses_cache = cache_ && testing != Testing::Never;
     const auto lock = uses_cache ? cache_->try_lock() : std::unique_lock<std::mutex>();
     for (Id number = 0; number < encodings_.size(); ++number) {
-      if (const std::optional<E> known = lock ? cache_->find(encoding(number)) : std::nullopt) {
-        values_[number] = *known;
-      } else {
-        const bool now =
-            testing == Testing::Exact || (lock && cache_->seen_before(encoding(number)));
-        (now ? exact : rest).push_back(number);
+      bool now = testing == Testing::Exact;
+      if (lock) {
+        const HashedText key{encoding(number)};
+        if (const std::optional<E> known = cache_->find(key)) {
+          accept(number, *known);
+          continue;
+        }
+        now = now || cache_->seen_before(key);
+      }
+      (now ? exact : rest).push_back(number);
+    }
+  }
+
+  // This and `test` drop those that fail.
+  std::vector<E> decode(Ids& numbers) {
+    if (numbers.empty()) return {};
+    std::vector<std::string_view> texts(numbers.size());
+    for (std::size_t i = 0; i < numbers.size(); ++i) texts[i] = encoding(numbers[i]);
+    std::vector<E> values(numbers.size());
+    std::vector<Fault> faults(numbers.size());
+    group_.decode(texts, values, faults, context_.threads);
+    keep_good(numbers, values, faults);
+    return values;
+  }
+
+  void test(Ids& numbers, std::vector<E>& values, curve::Budget* budget) {
+    if (numbers.empty()) return;
+    std::vector<Fault> faults(numbers.size());
+    group_.test(values, faults, budget, context_.threads);
+    keep_good(numbers, values, faults);
+  }
+
+  void keep_good(Ids& numbers, std::vector<E>& values, const std::vector<Fault>& faults) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      if (faults[i] != Fault::None) {
+        refuse(numbers[i], explain(faults[i]));
+        continue;
+      }
+      if (kept != i) numbers[kept] = numbers[i], values[kept] = values[i];
+      ++kept;
+    }
+    numbers.resize(kept);
+    values.resize(kept);
+  }
+
+  void remember(const Ids& numbers, const std::vector<E>& members) {
+    if (!cache_ || members.empty()) return;
+    if (const auto lock = cache_->try_lock()) {
+      for (std::size_t i = 0; i < numbers.size(); ++i) {
+        cache_->remember(encoding(numbers[i]), members[i]);
       }
     }
   }
 
-  // Drops from `numbers` those that fail.
-  void decode(Ids& numbers) {
-    if (numbers.empty()) return;
-    std::vector<std::string_view> texts;
-    for (Id number : numbers) texts.push_back(encoding(number));
-    std::vector<E> values(numbers.size());
-    std::vector<Fault> faults(numbers.size());
-    group_.decode(texts, values, faults, context_.threads);
-    for (std::size_t i = 0; i < numbers.size(); ++i) values_[numbers[i]] = values[i];
-    keep_good(numbers, faults);
+  void accept(const Ids& numbers, const std::vector<E>& values) {
+    for (std::size_t i = 0; i < numbers.size(); ++i) accept(numbers[i], values[i]);
   }
 
-  void test(Ids& numbers, curve::Budget* budget) {
-    if (numbers.empty()) return;
-    std::vector<E> values;
-    for (Id number : numbers) values.push_back(values_[number]);
-    std::vector<Fault> faults(numbers.size());
-    group_.test(values, faults, budget, context_.threads);
-    keep_good(numbers, faults);
+  void accept(Id number, const E& value) {
+    if (!std::is_same_v<E, curve::GT> && !info_.allow_identity && value == E{})
+      refuse(number, "the identity is not allowed");
+    else
+      decoded_[number].id = context_.store.add(value);
   }
 
-  void keep_good(Ids& numbers, const std::vector<Fault>& faults) {
-    for (std::size_t i = 0; i < numbers.size(); ++i) faults_[numbers[i]] = faults[i];
-    std::erase_if(numbers, [&](Id number) { return faults_[number] != Fault::None; });
-  }
-
-  void remember(const Ids& members) {
-    if (!cache_ || members.empty()) return;
-    if (const auto lock = cache_->try_lock()) {
-      for (Id number : members) cache_->remember(encoding(number), values_[number]);
-    }
-  }
+  void refuse(Id number, const char* fault) { decoded_[number].fault.append(": ").append(fault); }
 
   Context& context_;
   const curve::Group<E>& group_;
   const FieldInfo& info_;
   const Ids& encodings_;
   KeyCache<E>* cache_;
-  std::vector<E> values_;
-  std::vector<Fault> faults_;
+  std::vector<Decoded> decoded_;
 };
 
 // The distinct values of one field, level by level: its elements, the lists of them, and so on.
@@ -143,7 +160,7 @@ class Levels {
 
  private:
   Id add(std::size_t depth, Id raw) {
-    const std::size_t known = distinct_[depth].ids().size();
+    const std::size_t known = distinct_[depth].size();
     const Id number = distinct_[depth].add(raw);
     if (depth == 0 || number < known) return number;
     for (Id item : store_.list(raw)) {
@@ -187,10 +204,7 @@ bool decode_field(const FieldInfo& info, const Pin& pin, KeyCache<E>& cache, Con
   }
   Elements<E> elements(context, info, levels.encodings(), info.reusable ? &cache : nullptr);
   const bool owed = elements.prepare(testing_for(info, pin, context));
-  std::vector<Decoded> values;
-  for (Id number = 0; number < levels.encodings().size(); ++number)
-    values.push_back(elements.at(number));
-  values = levels.assemble(std::move(values));
+  const std::vector<Decoded> values = levels.assemble(std::move(elements).decoded());
   for (std::size_t row = 0; row < records.size(); ++row) {
     if (column[row] == kAsPinned) {
       column[row] = pin.value;

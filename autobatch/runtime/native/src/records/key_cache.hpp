@@ -12,6 +12,14 @@
 
 namespace autobatch::records {
 
+// One hash serves all questions about an encoding.
+struct HashedText {
+  std::string_view text;
+  std::uint64_t hash = columns::keyed_hash(text);
+
+  bool operator==(const std::string& other) const { return text == other; }
+};
+
 template <class E>
 class KeyCache {
  public:
@@ -19,37 +27,38 @@ class KeyCache {
   // held at a fork cannot hang the child.
   std::unique_lock<std::mutex> try_lock() { return {mutex_, std::try_to_lock}; }
 
-  std::optional<E> find(const std::string& encoding) {
+  std::optional<E> find(const HashedText& encoding) {
     if (const auto found = young_.find(encoding); found != young_.end()) return found->second;
     const auto found = old_.find(encoding);
     if (found == old_.end()) return std::nullopt;
     const E element = found->second;
-    remember(encoding, element);
+    remember(encoding.text, element);
     return element;
   }
 
-  void remember(const std::string& encoding, const E& member) {
+  void remember(std::string_view encoding, const E& member) {
     if (young_.size() >= kGeneration) old_ = std::exchange(young_, {});
     young_.emplace(encoding, member);
   }
 
   // A guess, which decides only whether a key is worth an exact test.
-  bool seen_before(std::string_view encoding) {
+  bool seen_before(const HashedText& encoding) {
     sightings_.resize(kSightings);
-    const std::uint64_t hash = columns::keyed_hash(encoding);
-    const auto mark = static_cast<std::uint32_t>(hash >> 32);
-    return std::exchange(sightings_[hash % kSightings], mark) == mark;
+    const auto mark = static_cast<std::uint32_t>(encoding.hash >> 32);
+    return std::exchange(sightings_[encoding.hash % kSightings], mark) == mark;
   }
 
  private:
   static constexpr std::size_t kGeneration = (std::size_t{1} << 22) / (2 * sizeof(E));
   static constexpr std::size_t kSightings = 1 << 16;
   struct Hash {
+    using is_transparent = void;
+    std::size_t operator()(const HashedText& known) const { return known.hash; }
     std::size_t operator()(const std::string& text) const { return columns::keyed_hash(text); }
   };
 
   std::mutex mutex_;
-  std::unordered_map<std::string, E, Hash> young_, old_;
+  std::unordered_map<std::string, E, Hash, std::equal_to<>> young_, old_;
   std::vector<std::uint32_t> sightings_;
 };
 

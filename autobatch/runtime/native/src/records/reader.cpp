@@ -114,7 +114,7 @@ std::optional<Id> Reader::read(const FieldInfo& info, unsigned depth, const Valu
       const bool hex = info.shape.type != Type::Text || info.hex;
       const auto raw = raw_bytes(value, hex, hex ? "hex" : "a string");
       if (!raw) return std::nullopt;
-      return store_.table<std::string>().add(*raw);
+      return store_.add(*raw);
   }
 }
 

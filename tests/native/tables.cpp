@@ -1,0 +1,87 @@
+// The tables that number a chunk's values, and the sort that finds equal ones.
+#include <algorithm>
+#include <map>
+
+#include "check/sorting.hpp"
+#include "columns/distinct.hpp"
+#include "columns/table.hpp"
+#include "reference.hpp"
+
+using autobatch::columns::Distinct;
+using autobatch::columns::Id;
+using autobatch::columns::Ids;
+using autobatch::columns::Table;
+using autobatch::columns::Texts;
+
+namespace {
+
+// Adds values and forgets the latest, many times over, beside a plain list of them.
+template <class Numbering, class Make>
+void agrees_with_a_list(Make make) {
+  Numbering table;
+  std::vector<decltype(make())> list;
+  for (int run = 0; run < 30; ++run) {
+    for (std::uint32_t count = below(700); count > 0; --count) {
+      const auto value = list.empty() || below(3) ? make() : list[below(list.size())];
+      const std::size_t place = std::ranges::find(list, value) - list.begin();
+      if (place == list.size()) list.push_back(value);
+      CHECK(table.add(value) == place);
+    }
+    list.resize(below(4) ? below(list.size() + 1) : 0);
+    table.truncate(list.size());
+    CHECK(table.size() == list.size());
+    for (Id id = 0; id < list.size(); ++id) CHECK(table[id] == list[id]);
+  }
+}
+
+}  // namespace
+
+TEST(tables_number_equal_values_alike_and_forget_the_latest) {
+  agrees_with_a_list<Table<Scalar>>([] { return number(below(2000)); });
+  agrees_with_a_list<Table<Ids>>([] { return Ids(below(4), below(500)); });
+  agrees_with_a_list<Texts>([] { return any_bytes(below(50) ? below(100) : below(20'000)); });
+}
+
+TEST(values_stay_where_they_are_while_a_table_grows) {
+  Table<Scalar> scalars;
+  Texts texts;
+  const Scalar* const scalar = &scalars[scalars.add(number(0))];
+  const std::string_view text = texts[texts.add("first")];
+  for (std::uint32_t i = 0; i < 5000; ++i) {
+    scalars.add(number(i));
+    texts.add(texts[texts.add(any_bytes(40))].substr(1));
+  }
+  CHECK(scalar == &scalars[0] && text.data() == texts[0].data() && text == "first");
+}
+
+TEST(tuples_get_the_same_numbers_in_order_and_out_of_it) {
+  for (int run = 0; run < 200; ++run) {
+    const std::uint32_t width = below(4), disorder = below(3) * below(50);
+    Distinct distinct(width);
+    std::map<Ids, Id> known;
+    Ids all;
+    for (Id row = 0; row < 300; ++row) {
+      Ids tuple(width);
+      for (Id& id : tuple) id = below(100) < disorder ? below(row / 3 + 1) : row / 3;
+      const auto [found, fresh] = known.emplace(tuple, known.size());
+      if (fresh) all.insert(all.end(), tuple.begin(), tuple.end());
+      CHECK(distinct.add(tuple) == found->second);
+    }
+    CHECK(distinct.size() == known.size() && distinct.ids() == all);
+  }
+}
+
+TEST(keys_are_sorted_however_they_are_spread) {
+  for (int run = 0; run < 600; ++run) {
+    std::vector<Keyed> items(below(2) ? below(40) : below(1000));
+    const std::uint64_t offset = below(2) * seeded();
+    const unsigned shift = below(64), strays = below(3);
+    for (Keyed& item : items) {
+      item = {offset + (below(100) < strays ? seeded() : seeded() >> shift), below(50)};
+    }
+    std::vector<Keyed> expected = items;
+    std::sort(expected.begin(), expected.end());
+    sort_keyed(items);
+    CHECK(items == expected);
+  }
+}
