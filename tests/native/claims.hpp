@@ -24,9 +24,9 @@ struct Batch {
   template <class E>
   Operand<E> operand(Column<E> column) {
     const auto& kept = std::get<std::deque<Column<E>>>(columns_).emplace_back(std::move(column));
-    const Operand<E> rows{
-        &std::get<std::deque<Pool<E>>>(pools_).emplace_back(Pool<E>{kept.elements, kept.standing}),
-        kept.ids};
+    Pool<E>& pool = std::get<std::deque<Pool<E>>>(pools_).emplace_back(Pool<E>{{}, kept.standing});
+    for (const E& element : kept.elements) pool.elements.push_back(&element);
+    const Operand<E> rows{&pool, kept.ids};
     if (kept.standing == Standing::Untested) {
       const Owed<E> owed{fields_++, counting(claims.records), rows};
       if constexpr (std::is_same_v<E, G1>) claims.owed_g1.push_back(owed);
@@ -44,12 +44,22 @@ struct Batch {
   }
 
   Outcome judge() {
+    claims.on_copied = [&] { free_elements(); };
     const Outcome outcome = curve.judge(claims, budget, 1 + below(3));
     CHECK(outcome.checks < 2 * std::max<std::size_t>(claims.records, 1));
     return outcome;
   }
 
  private:
+  // As the runtime does, so that a check which reads a pool too late goes wrong.
+  void free_elements() {
+    const auto empty = [](auto& pools) {
+      for (auto& pool : pools) pool.elements.clear();
+    };
+    std::apply([&](auto&... pools) { (empty(pools), ...); }, pools_);
+    columns_ = {};
+  }
+
   std::tuple<std::deque<Column<G1>>, std::deque<Column<G2>>, std::deque<Column<GT>>> columns_;
   std::tuple<std::deque<Pool<G1>>, std::deque<Pool<G2>>, std::deque<Pool<GT>>> pools_;
   std::uint32_t fields_ = 0;

@@ -57,7 +57,9 @@ struct Graph {
         right(operands(claims.pairs, &PairTerm::right, claims.owed_g2)),
         target(operands(claims.powers, &PowerTerm::base, {})),
         pairs(claims.records, [&](const auto& put) { each_pair(claims, put); }),
-        powers(claims.records, [&](const auto& put) { each_power(claims, put); }) {}
+        powers(claims.records, [&](const auto& put) { each_power(claims, put); }) {
+    if (claims.on_copied) claims.on_copied();
+  }
 
   bool is_trivial(const PairRow& row) const {
     return C::Left::is_identity(left.values[row.left]) ||

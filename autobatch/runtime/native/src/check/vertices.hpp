@@ -6,6 +6,7 @@
 
 #include "check/grouping.hpp"
 #include "check/rows.hpp"
+#include "check/sorting.hpp"
 #include "curve/products.hpp"
 
 namespace autobatch::curve {
@@ -18,22 +19,18 @@ class Vertices {
   Elements<G> values;
   std::vector<State> states;
 
-  // Equal values are found by sorting, which no choice of values can slow down.
+  // Vertices are numbered in the order of their first use, so that rows run through them in order.
   explicit Vertices(const std::vector<const Operand<E>*>& operands) {
-    std::vector<Use> uses = first_uses(operands);
-    std::ranges::sort(uses, [](const Use& a, const Use& b) {
-      if (a.lead != b.lead) return a.lead < b.lead;
-      return std::tie(a.value->words, a.standing) < std::tie(b.value->words, b.standing);
-    });
+    const std::vector<Use> uses = first_uses(operands);
+    if (uses.empty()) return;
+    const std::vector<std::uint32_t> leaders = find_leaders(uses);
     values.reserve(uses.size() + uses.size() / 32);  // with room for the sums that are added later
+    states.reserve(values.capacity());
     for (std::size_t i = 0; i < uses.size(); ++i) {
-      // Members sort first, and vouch for an untested equal. An uncleared point is another thing.
-      const bool known =
-          i > 0 && *uses[i].value == *uses[i - 1].value &&
-          (uses[i].standing != Standing::Uncleared || uses[i - 1].standing == Standing::Uncleared);
-      if (!known) add(load<G>(*uses[i].value), state_of(uses[i].standing));
-      *uses[i].number = static_cast<std::uint32_t>(values.size() - 1);
+      if (leaders[i] == i)
+        *uses[i].number = add(load<G>(*uses[i].value), state_of(uses[i].standing));
     }
+    for (std::size_t i = 0; i < uses.size(); ++i) *uses[i].number = *uses[leaders[i]].number;
   }
 
   std::uint32_t add(const typename G::Element& value, State state) {
@@ -80,7 +77,6 @@ class Vertices {
 
  private:
   struct Use {
-    std::uint64_t lead;  // the value's first word
     const E* value;
     Standing standing;
     std::uint32_t* number;
@@ -93,19 +89,51 @@ class Vertices {
 
   // A pool may also hold values of records that are out; those count for nothing.
   std::vector<Use> first_uses(const std::vector<const Operand<E>*>& operands) {
+    std::size_t most = 0;
+    for (const Operand<E>* operand : operands) {
+      if (operand->ids.empty()) continue;
+      std::vector<std::uint32_t>& numbers = numbers_[operand->pool];
+      most += operand->pool->elements.size() - numbers.size();
+      numbers.resize(operand->pool->elements.size());
+    }
     std::vector<Use> uses;
+    uses.reserve(most);
     for (const Operand<E>* operand : operands) {
       if (operand->ids.empty()) continue;
       const Pool<E>& pool = *operand->pool;
       std::vector<std::uint32_t>& numbers = numbers_[&pool];
-      numbers.resize(pool.elements.size());
       for (const std::uint32_t id : operand->ids) {
         if (std::exchange(numbers.at(id), 1) != 0) continue;
-        uses.push_back(
-            {pool.elements[id].words[0], &pool.elements[id], pool.standing, &numbers[id]});
+        uses.push_back({pool.elements[id], pool.standing, &numbers[id]});
       }
     }
     return uses;
+  }
+
+  // For each use, the one that stands for all with its value. They are found by sorting, which no
+  // choice of values can flood.
+  static std::vector<std::uint32_t> find_leaders(In<Use> uses) {
+    std::vector<Keyed> order(uses.size());
+    for (std::size_t i = 0; i < uses.size(); ++i) order[i] = {uses[i].value->words[0], i};
+    sort_keyed(order);
+    const auto in_full = [&](const Keyed& item) {
+      return std::tie(uses[item.rest].value->words, uses[item.rest].standing);
+    };
+    // Members sort first, and vouch for an untested equal. An uncleared point is another thing.
+    const auto same = [](const Use& a, const Use& b) {
+      return *a.value == *b.value &&
+             (a.standing == Standing::Uncleared) == (b.standing == Standing::Uncleared);
+    };
+    std::vector<std::uint32_t> leaders(uses.size());
+    for (auto begin = order.begin(), end = begin; begin != order.end(); begin = end) {
+      while (end != order.end() && end->key == begin->key) ++end;
+      if (end - begin > 1) std::ranges::sort(begin, end, {}, in_full);
+      for (auto item = begin, leader = begin; item != end; ++item) {
+        if (item != leader && !same(uses[item->rest], uses[leader->rest])) leader = item;
+        leaders[item->rest] = static_cast<std::uint32_t>(leader->rest);
+      }
+    }
+    return leaders;
   }
 
   template <class Wanted>

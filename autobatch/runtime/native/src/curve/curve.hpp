@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <span>
 #include <string>
@@ -94,11 +95,11 @@ enum class Standing : std::uint8_t {
 // The distinct values of a column. Two pools may hold the same value.
 template <class E>
 struct Pool {
-  In<E> elements;
+  std::vector<const E*> elements;
   Standing standing = Standing::Member;
 };
 
-// Row i is pool[ids[i]].
+// Row i is *pool->elements[ids[i]].
 template <class E>
 struct Operand {
   const Pool<E>* pool = nullptr;
@@ -139,6 +140,8 @@ struct Claims {
   std::vector<Owed<G1>> owed_g1;  // with `owed_g2`, every use of an untested element
   std::vector<Owed<G2>> owed_g2;
   bool fewest_pairings = false;  // regroup for the count, not the time
+  // Called once the check has its own copy of the pools' elements, so that they can be freed.
+  std::function<void()> on_copied;
 };
 
 struct Rejection {

@@ -42,13 +42,11 @@ bool has_own_weights(const Graph& graph, const Step& step) {
 template <class E>
 struct Collected {
   Distinct distinct;
-  std::vector<E> elements;
   curve::Pool<E> pool;
 
   Id add(const columns::Store& store, Id id) {
     const Id number = distinct.add(id);
-    if (number == elements.size()) elements.push_back(store.get<E>(id));
-    pool.elements = elements;
+    if (number == pool.elements.size()) pool.elements.push_back(&store.get<E>(id));
     return number;
   }
 };
@@ -58,6 +56,7 @@ class Collector {
  public:
   Collector(const columns::Store& store, const Verdicts& verdicts, std::size_t records)
       : store_(store), verdicts_(verdicts), number_(records) {
+    live.reserve(records);
     for (Id record = 0; record < records; ++record) {
       number_[record] = live.size();
       if (verdicts.live(record)) live.push_back(record);
@@ -84,6 +83,14 @@ class Collector {
     }
   }
 
+  // Only their standing is left.
+  void empty_pools() {
+    const auto empty = []<class E>(Pools<E>& pools) {
+      for (auto& [key, collected] : pools) collected = {Distinct(), {{}, collected.pool.standing}};
+    };
+    std::apply([&](auto&... pools) { (empty(pools), ...); }, pools_);
+  }
+
   curve::Claims claims;
   Ids live;  // the record behind each of the curve's numbers
 
@@ -105,6 +112,8 @@ class Collector {
     Collected<E>& collected = pool<E>({&part, true, field}, curve::Standing::Untested);
     curve::Owed<E> owed{field, {}, {&collected.pool, {}}};
     const Inputs& inputs = part.inputs;
+    owed.records.reserve(inputs.records.size());
+    owed.elements.ids.reserve(inputs.records.size());
     for (std::size_t row = 0; row < inputs.records.size(); ++row) {
       if (!verdicts_.live(inputs.records[row])) continue;
       each_element(store_, part.scheme->fields[field].shape.depth, inputs.columns[field][row],
@@ -127,6 +136,7 @@ class Collector {
                  : pool<E>({&part, false, id},
                            uncleared ? curve::Standing::Uncleared : curve::Standing::Member);
     curve::Operand<E> out{&collected.pool, {}};
+    out.ids.reserve(claim.records.size());
     for (std::size_t row = 0; row < claim.records.size(); ++row) {
       if (!verdicts_.live(claim.records[row])) continue;
       out.ids.push_back(collected.add(store_, claim.args[position][row]));
@@ -137,6 +147,8 @@ class Collector {
   curve::Rows rows(const Part& part, const Claim& claim) {
     curve::Rows out;
     out.own_weights = has_own_weights(part.scheme->combined, *claim.step);
+    out.records.reserve(claim.records.size());
+    out.exponents.reserve(claim.records.size());
     for (std::size_t row = 0; row < claim.records.size(); ++row) {
       if (!verdicts_.live(claim.records[row])) continue;
       out.records.push_back(number_[claim.records[row]]);
@@ -164,20 +176,29 @@ std::string first_outsider(const Part& part, std::size_t row, Context& context) 
 
 std::vector<Claim> evaluate(const Part& part, Context& context, Verdicts& verdicts) {
   const auto& [records, columns, owed] = part.inputs;
-  std::vector<std::size_t> decoded;
+  Ids decoded;
+  decoded.reserve(records.size());
   for (std::size_t row = 0; row < records.size(); ++row) {
     if (verdicts.live(records[row])) decoded.push_back(row);
   }
   std::vector<Claim> claims =
       Evaluation(part.scheme->combined, context, verdicts, records, columns).run();
   Evaluation(part.scheme->single, context, verdicts, records, columns).size_up();
-  for (std::size_t row : decoded) {
+  for (const Id row : decoded) {
     const auto rejected = verdicts.reasons.find(records[row]);
     if (rejected == verdicts.reasons.end()) continue;
     if (std::string reason = first_outsider(part, row, context); !reason.empty())
       rejected->second = std::move(reason);
   }
   return claims;
+}
+
+// Only the reason for an outsider in a list, which names its place, needs a decoded value.
+bool owes_a_list(const Part& part) {
+  for (std::size_t field = 0; field < part.inputs.owed.size(); ++field) {
+    if (part.inputs.owed[field] && part.scheme->fields[field].shape.depth) return true;
+  }
+  return false;
 }
 
 std::string membership_reason(const std::vector<Part>& parts, Id record, std::uint32_t field,
@@ -199,7 +220,7 @@ std::string membership_reason(const std::vector<Part>& parts, Id record, std::ui
 }  // namespace
 
 void judge_combined(const std::vector<Part>& parts, std::size_t records, bool fewest_pairings,
-                    Context& context, Verdicts& verdicts) {
+                    const columns::Store::Mark& read, Context& context, Verdicts& verdicts) {
   std::vector<std::vector<Claim>> made;
   for (const Part& part : parts) made.push_back(evaluate(part, context, verdicts));
   Collector collector(context.store, verdicts, records);
@@ -207,6 +228,10 @@ void judge_combined(const std::vector<Part>& parts, std::size_t records, bool fe
   for (std::size_t i = 0; i < parts.size(); ++i)
     collector.add(parts[i], std::exchange(made[i], {}));
   collector.claims.fewest_pairings = fewest_pairings;
+  collector.claims.on_copied = [&] {
+    collector.empty_pools();
+    if (std::ranges::none_of(parts, owes_a_list)) context.store.roll_back(read);
+  };
   const curve::Outcome outcome =
       context.store.curve.judge(collector.claims, *context.budget, context.threads);
   context.miller_loops += outcome.miller_loops;

@@ -141,7 +141,7 @@ class Call final : public Stream {
     std::vector<Entry> singly;
     bool halve = false;
     try {
-      singly = attempt(entries, combined);
+      singly = attempt(entries, combined, read);
     } catch (const curve::BadRandomness&) {
       if (!combined) throw;  // the scheme itself asks for randomness
       singly.assign(entries.begin(), entries.end());
@@ -162,7 +162,7 @@ class Call final : public Stream {
   }
 
   // Gives the records that it set aside. If it throws, it has recorded nothing.
-  std::vector<Entry> attempt(Entries entries, bool combined) {
+  std::vector<Entry> attempt(Entries entries, bool combined, const columns::Store::Mark& read) {
     std::optional<curve::Budget> budget;
     try {
       if (combined) budget.emplace(secparam_, ++chunks_, entries.size(), core_->degree);
@@ -173,7 +173,7 @@ class Call final : public Stream {
     columns::Verdicts verdicts(entries.size());
     const std::vector<Part> parts = decode(entries, context, verdicts);
     if (combined) {
-      judge_combined(parts, entries.size(), core_->fewest_pairings, context, verdicts);
+      judge_combined(parts, entries.size(), core_->fewest_pairings, read, context, verdicts);
     } else {
       for (const auto& [scheme, inputs] : parts) {
         columns::Evaluation(scheme->single, context, verdicts, inputs.records, inputs.columns)
@@ -195,13 +195,16 @@ class Call final : public Stream {
     for (std::size_t number = 0; number < core_->schemes.size(); ++number) {
       const Scheme& scheme = core_->schemes[number];
       Inputs inputs{{}, std::vector<Ids>(scheme.fields.size()), {}};
+      const auto count = std::ranges::count(entries, number, &Entry::scheme);
+      if (count == 0) continue;
+      inputs.records.reserve(count);
+      for (Ids& column : inputs.columns) column.reserve(count);
       for (Id record = 0; record < entries.size(); ++record) {
         if (entries[record].scheme != number) continue;
         inputs.records.push_back(record);
         std::size_t next = entries[record].first;
         for (Ids& column : inputs.columns) column.push_back(raw_[next++]);
       }
-      if (inputs.records.empty()) continue;
       decode_inputs(scheme.fields, pins_[number], core_->keys, context, verdicts, inputs);
       parts.push_back({&scheme, std::move(inputs)});
     }
