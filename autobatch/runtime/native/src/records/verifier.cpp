@@ -3,6 +3,7 @@
 #include "columns/builder.hpp"
 #include "columns/limits.hpp"
 #include "records/core.hpp"
+#include "records/heap.hpp"
 
 namespace autobatch {
 namespace {
@@ -67,6 +68,7 @@ Verifier::Verifier(int api, std::string_view curve, const std::vector<Program>& 
     core->fewest_pairings |= program.fewest_pairings;
   }
   core_ = core;
+  records::keep_heap_warm();
 }
 
 Verifier::~Verifier() = default;
