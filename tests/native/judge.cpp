@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "claims.hpp"
+#include "curve/bls12_381/lanes/kernels.hpp"
 
 namespace {
 
@@ -48,8 +49,9 @@ void every_share_of_invalid_records_is_found() {
     }
     const Outcome outcome = batch.judge();
     CHECK(rejected(outcome) == invalid);
-    CHECK(outcome.checks <= valid.keys.ids.size() + 16);
-    if (percent == 0) CHECK(outcome.checks <= 24);
+    const bool in_lanes = !on_bn254 && bls12_381::lane_kernels();
+    CHECK(outcome.checks <= valid.keys.ids.size() + 16 * (in_lanes ? 4 : 1));
+    if (percent == 0) CHECK(outcome.checks <= (in_lanes ? 6 * kLanes : 24));
   };
   const Signatures<S, K> shared(100, one_key), distinct(40, all_distinct), few(3, all_distinct);
   for (const unsigned percent : {0, 15, 50, 100}) {

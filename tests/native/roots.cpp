@@ -1,30 +1,20 @@
 // The square roots in lanes, against blst's, with every kind of value in every lane.
 #include "curve/bls12_381/roots.hpp"
 
-#include "reference.hpp"
+#include "curve/bls12_381/roots_avx2.hpp"
+#include "fields.hpp"
 
 using bls12_381::Fp;
 using bls12_381::Fp2;
 
-namespace {
-
-Fp any_fp() {
-  const std::string bytes = any_bytes(64);
-  Fp value;
-  blst_fp_from_be_bytes(&value.raw, reinterpret_cast<const byte*>(bytes.data()), bytes.size());
-  return value;
-}
-
-}  // namespace
-
 TEST(roots_agree_with_blst_in_every_lane_and_tail) {
-  const Fp least{{{1}}}, full{{{~0ul, ~0ul, ~0ul, ~0ul, ~0ul, 0x0fffffffffffffff}}};
-  const std::vector<Fp> edges{Fp{}, Fp::one(), -Fp::one(), least, -least, full, -full};
-  for (std::size_t run = 0; run < 400; ++run) {
-    std::vector<Fp> values(run % 10);
-    for (Fp& value : values) value = below(2) ? any_fp() : edges[below(edges.size())];
-    std::vector<Fp> roots = values;
+  for (std::size_t run = 0; run < 100; ++run) {
+    std::vector<Fp> values(run % 25);
+    for (Fp& value : values) value = awkward_fp();
+    std::vector<Fp> roots = values, in_fours = values;
     bls12_381::raise_to_root(roots);
+    in_fours.resize(bls12_381::raise_to_root_avx2(in_fours));
+    CHECK(std::equal(in_fours.begin(), in_fours.end(), roots.begin()));
     for (std::size_t i = 0; i < values.size(); ++i) {
       Fp expected;
       blst_fp_sqrt(&expected.raw, &values[i].raw);

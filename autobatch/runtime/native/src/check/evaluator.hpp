@@ -40,45 +40,84 @@ class Evaluator {
     return group_edges(std::move(edges), graph_.right.states, Left::kOrder, fewest_pairings_);
   }
 
-  // All operands of the records must have passed their tests.
-  Value value(Records records, unsigned threads) {
-    std::vector<std::uint32_t> outsiders;
-    return value(group(edges(records)), records, threads, outsiders);
+  // How many sets cost little more than one.
+  static std::size_t lanes() { return lanes_of<C>(); }
+
+  // For these three, all operands of the records must have passed their tests.
+  Value value(Records records, unsigned threads) { return values({&records, 1}, threads)[0]; }
+
+  std::vector<Value> values(In<Records> sets, unsigned threads) {
+    std::vector<Value> out(sets.size());
+    in_blocks(sets.size(), threads, [&](std::size_t begin, std::size_t end, unsigned inner) {
+      std::vector<Grouping> groupings;
+      for (std::size_t k = begin; k < end; ++k) groupings.push_back(group(edges(sets[k])));
+      std::ranges::copy(evaluate(groupings, sets.subspan(begin, end - begin), inner), &out[begin]);
+    });
+    return out;
+  }
+
+  // Whether the product of each record alone is not 1.
+  Flags each_fails(Records records, unsigned threads) {
+    Flags fails(records.size());
+    in_blocks(records.size(), threads, [&](std::size_t begin, std::size_t end, unsigned inner) {
+      std::vector<Grouping> groupings;
+      std::vector<Records> sets;
+      for (std::size_t k = begin; k < end; ++k) {
+        groupings.push_back(group(unweighted_edges(records[k])));
+        sets.push_back(records.subspan(k, 1));
+      }
+      for (const Value& value : evaluate(groupings, sets, inner)) {
+        fails[begin++] = !Target::is_identity(value);
+      }
+    });
+    return fails;
   }
 
   // Here the keys in G2 may be untested. If some are outsiders, the value means nothing.
   Value value(const Grouping& grouping, Records records, unsigned threads,
               std::vector<std::uint32_t>& outsiders) {
-    std::vector<Pair<Left, Right>> pairs = weigher_.pairs(grouping, threads);
-    const auto trivial = [](const Pair<Left, Right>& pair) {
-      return Left::is_identity(pair.left) || Right::is_identity(pair.right);
-    };
+    Pairs pairs = weigher_.pairs({&grouping, 1}, threads);
     std::vector<std::uint32_t> keys;  // those in G2 that get a Miller loop
     auto pair = pairs.begin();
     for_each_key(grouping.by_right, &Edge::right, [&](In<Edge> own) {
       const std::uint32_t key = own[0].right;
-      if (!trivial(*pair++)) {
+      if (!is_trivial(*pair++)) {
         keys.push_back(key);
       } else if (graph_.right.states[key] == State::Untested &&
                  !Right::in_group(graph_.right.values[key])) {
         outsiders.push_back(key);
       }
     });
-    std::erase_if(pairs, trivial);
+    std::erase_if(pairs, is_trivial);
     Flags outside(pairs.size());
-    const Value unfinished = miller(pairs, outside, threads);
+    Value total = miller(pairs, outside, threads);
     for (std::size_t k = 0; k < keys.size(); ++k) {
       if (outside[k]) outsiders.push_back(keys[k]);
     }
     if (!outsiders.empty()) return Target::identity();
-    ++checks_;
-    Value total = pairs.empty() ? Target::identity() : C::finish(unfinished);
-    Target::add(total, powers(records, threads));
+    complete({&total, 1}, {&records, 1}, threads);
     return total;
   }
 
-  // Whether one record's product is 1. A weight that all its rows share is left out.
-  bool holds(std::uint32_t record) {
+  std::size_t checks() const { return checks_; }
+
+ private:
+  using Pairs = std::vector<Pair<Left, Right>>;
+
+  static bool is_trivial(const Pair<Left, Right>& pair) {
+    return Left::is_identity(pair.left) || Right::is_identity(pair.right);
+  }
+
+  // Calls body(begin, end, threads) on blocks that fill the lanes. A lone block gets the threads.
+  template <class Body>
+  static void in_blocks(std::size_t count, unsigned threads, const Body& body) {
+    parallel_lanes<C>(count, 1, 32, threads, [&](std::size_t begin, std::size_t end) {
+      body(begin, end, count <= lanes() ? threads : 1);
+    });
+  }
+
+  // A weight that all the record's rows share is left out.
+  std::vector<Edge> unweighted_edges(std::uint32_t record) const {
     std::vector<Edge> own = edges({&record, 1});
     const Scalar weight = own.empty() ? Scalar{} : own[0].exponent;
     const Scalar opposite = wide::sub_mod({}, weight, Left::kOrder);
@@ -93,48 +132,63 @@ class Evaluator {
         edge.row = Edge::kNoRow;
       }
     }
-    std::vector<std::uint32_t> outsiders;
-    return Target::is_identity(value(group(std::move(own)), {&record, 1}, 1, outsiders));
+    return own;
   }
 
-  std::size_t checks() const { return checks_; }
+  std::vector<Value> evaluate(In<Grouping> groupings, In<Records> sets, unsigned threads) {
+    Pairs pairs = weigher_.pairs(groupings, threads);
+    std::vector<std::uint32_t> ends;
+    std::uint32_t seen = 0, kept = 0;
+    for (const Grouping& grouping : groupings) {
+      for (std::size_t k = 0; k < grouping.keys; ++k) kept += !is_trivial(pairs[seen++]);
+      ends.push_back(kept);
+    }
+    std::erase_if(pairs, is_trivial);
+    Flags outside(pairs.size());
+    std::vector<Value> values(sets.size());
+    if (sets.size() == 1) {
+      values[0] = miller(pairs, outside, threads);
+    } else {
+      millers<C>(pairs, ends, values, outside);
+    }
+    complete(values, sets, threads);
+    return values;
+  }
 
- private:
   static Value miller(In<Pair<Left, Right>> pairs, Out<std::uint8_t> outside, unsigned threads) {
     Value product = Target::identity();
     std::mutex mutex;
     // One piece for each thread, since every piece repeats the squarings.
-    const std::size_t pieces = std::clamp<std::size_t>(pairs.size() / 3, 1, std::max(threads, 1u));
-    parallel_for(pairs.empty() ? 0 : pieces, 1, threads, [&](std::size_t first, std::size_t last) {
+    const std::size_t pieces = std::clamp<std::size_t>(
+        pairs.size() / std::max<std::size_t>(3, lanes()), 1, std::max(threads, 1u));
+    parallel_for(pieces, 1, threads, [&](std::size_t first, std::size_t last) {
       const std::size_t begin = pairs.size() * first / pieces;
-      const std::size_t size = pairs.size() * last / pieces - begin;
-      const Value piece = C::miller(pairs.subspan(begin, size), outside.subspan(begin, size));
+      const auto size = static_cast<std::uint32_t>(pairs.size() * last / pieces - begin);
+      Value piece;
+      millers<C>(pairs.subspan(begin, size), {&size, 1}, {&piece, 1}, outside.subspan(begin, size));
       const std::lock_guard lock(mutex);
       Target::add(product, piece);
     });
     return product;
   }
 
-  Value powers(Records records, unsigned threads) const {
-    std::map<std::uint32_t, Scalar> exponents;
-    for (const std::uint32_t record : records) {
-      for (const PowerRow& row : graph_.powers.of(record)) {
-        Scalar& sum = exponents[row.base];
-        sum = wide::add_mod(sum, *row.exponent, Target::kOrder);
+  // From the Miller values of the sets to their whole values.
+  void complete(Out<Value> values, In<Records> sets, unsigned threads) {
+    checks_ += sets.size();
+    finish_all<C>(values);
+    Sums<Target> powers;
+    for (std::size_t k = 0; k < sets.size() && !graph_.powers.all().empty(); ++k) {
+      std::map<std::uint32_t, Scalar> exponents;
+      for (const std::uint32_t record : sets[k]) {
+        for (const PowerRow& row : graph_.powers.of(record)) {
+          Scalar& sum = exponents[row.base];
+          sum = wide::add_mod(sum, *row.exponent, Target::kOrder);
+        }
       }
+      for (const auto& [base, sum] : exponents) powers.add(graph_.target.values[base], sum);
+      powers.close(values[k]);
     }
-    Elements<Target> total{Target::identity()};
-    if (exponents.empty()) return total[0];
-    Elements<Target> bases;
-    std::vector<Scalar> sums;
-    std::vector<std::uint32_t> ids;
-    for (const auto& [base, sum] : exponents) {
-      ids.push_back(static_cast<std::uint32_t>(bases.size()));
-      bases.push_back(graph_.target.values[base]);
-      sums.push_back(sum);
-    }
-    const auto end = static_cast<std::uint32_t>(ids.size());
-    return products<Target>(std::move(bases), ids, sums, {&end, 1}, threads)[0];
+    powers.flush(threads);
   }
 
   const Graph<C>& graph_;

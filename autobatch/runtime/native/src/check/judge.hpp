@@ -111,8 +111,8 @@ class Judge {
 
   void search(const std::optional<Value>& value) {
     shuffle();
-    const Flags invalid = Search(evaluator_, In<std::uint32_t>(records_), budget_.tested_by_rows())
-                              .run(value, threads_);
+    const Flags invalid =
+        Search(evaluator_, records_, budget_.tested_by_rows(), threads_).run(value);
     for (std::size_t i = 0; i < records_.size(); ++i) {
       if (invalid[i]) verdicts_[records_[i]] = Rejection{.record = records_[i]};
     }

@@ -43,7 +43,9 @@ std::optional<Elements<G>> row_sums(In<typename G::Element> elements, In<std::ui
   }
   const auto digit = [&](std::size_t i, unsigned w) { return values[i * windows.count + w]; };
   Elements<G> sums = digit_sums<G>(elements, ids, windows, digit, threads);
-  if (!std::all_of(sums.begin() + digits, sums.end(), G::is_identity)) return std::nullopt;
+  for (std::size_t j = digits; j < sums.size(); ++j) {
+    if (!G::is_identity(sums[j])) return std::nullopt;
+  }
   sums.resize(digits);
   return sums;
 }
@@ -51,8 +53,8 @@ std::optional<Elements<G>> row_sums(In<typename G::Element> elements, In<std::ui
 template <class G>
 Flags test_each(In<typename G::Element> elements, unsigned threads) {
   Flags outside(elements.size());
-  parallel_for(elements.size(), 6, threads, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) outside[i] = !G::in_group(elements[i]);
+  parallel_lanes<G>(elements.size(), 6, 1024, threads, [&](std::size_t begin, std::size_t end) {
+    test_all<G>(elements.subspan(begin, end - begin), Out<std::uint8_t>(outside).subspan(begin));
   });
   return outside;
 }

@@ -6,8 +6,9 @@
 
 namespace autobatch::curve {
 
-// The terms of several sums, and for each sum the place that it is added to.
-template <class G>
+// The terms of several sums, and for each sum the place that it is added to. With kUncleared the
+// terms come from late hashes.
+template <class G, bool kUncleared = false>
 class Sums {
  public:
   void add(const typename G::Element& element, const Scalar& exponent) {
@@ -24,15 +25,15 @@ class Sums {
   std::size_t count() const { return ends_.size(); }
 
   // Adds the sums to their places, and starts again with none.
-  void flush(bool uncleared, unsigned threads) {
+  void flush(unsigned threads) {
     if (ends_.empty()) return;
     std::vector<std::uint32_t> ids(elements_.size());
     std::iota(ids.begin(), ids.end(), 0);
     Elements<G> sums = products<G>(std::move(elements_), ids, exponents_, ends_, threads);
-    if (uncleared) clear_all<G>(sums, threads);
+    if constexpr (kUncleared) clear_all<G>(sums, threads);
     std::vector<Addition<typename G::Element>> additions;
     for (std::size_t k = 0; k < sums.size(); ++k) additions.push_back({totals_[k], &sums[k]});
-    G::add_all(additions);
+    add_all<G>(additions);
     *this = {};
   }
 
@@ -56,12 +57,26 @@ class Weigher {
   explicit Weigher(const Graph<C>& graph)
       : graph_(graph), kept_(graph.pairs.all().size(), Left::identity()) {}
 
-  // Those with a key in G2 come first. A sum may be the identity.
-  Pairs pairs(const Grouping& grouping, unsigned threads) {
+  // Those of each grouping in turn, its keys in G2 first. A sum may be the identity.
+  Pairs pairs(In<Grouping> groupings, unsigned threads) {
     Pairs pairs;
-    pairs.reserve(grouping.keys);  // the sums hold pointers into it
-    sum_in_left(grouping.by_right, pairs, threads);
-    sum_in_right(grouping.by_left, pairs, threads);
+    std::size_t keys = 0;
+    for (const Grouping& grouping : groupings) keys += grouping.keys;
+    pairs.reserve(keys);  // the sums hold pointers into it
+    Pending pending;
+    for (const Grouping& grouping : groupings) {
+      for_each_key(grouping.by_right, &Edge::right, [&](In<Edge> own) {
+        sum_in_left(own, pairs.emplace_back(), pending);
+        if (pending.left.members.count() >= kSumsForThread * threads) {
+          pending.left.members.flush(threads);
+        }
+      });
+      for_each_key(grouping.by_left, &Edge::left,
+                   [&](In<Edge> own) { sum_in_right(own, pairs.emplace_back(), pending); });
+    }
+    pending.left.flush(threads);
+    pending.right.flush(threads);
+    for (const auto& [row, sum] : pending.to_keep) kept_[row] = *sum;
     return pairs;
   }
 
@@ -69,56 +84,68 @@ class Weigher {
   static constexpr std::size_t kMostToScale = 3, kSumsForThread = 256;
 
   template <class G>
-  static typename G::Element key(const Vertices<G>& side, std::uint32_t vertex) {
-    const auto& value = side.values[vertex];
-    return side.states[vertex] == State::Uncleared ? normalised<G>(G::clear(value)) : value;
-  }
+  struct Side {
+    Sums<G> members;
+    Sums<G, true> uncleared;
 
-  void sum_in_left(In<Edge> edges, Pairs& pairs, unsigned threads) {
-    Sums<Left> members, uncleared;
+    void take_key(const Vertices<G>& side, std::uint32_t vertex, typename G::Element& key) {
+      if (side.states[vertex] != State::Uncleared) {
+        key = side.values[vertex];
+        return;
+      }
+      uncleared.add(side.values[vertex], wide::of(1));
+      uncleared.close(key);
+    }
+    void close(typename G::Element& sum) {
+      members.close(sum);
+      uncleared.close(sum);
+    }
+    void flush(unsigned threads) {
+      members.flush(threads);
+      uncleared.flush(threads);
+    }
+  };
+
+  struct Pending {
+    Side<Left> left;
+    Side<Right> right;
     std::vector<std::pair<std::uint32_t, const typename Left::Element*>> to_keep;
-    for_each_key(edges, &Edge::right, [&](In<Edge> own) {
-      auto& sum =
-          pairs.emplace_back(Operands{Left::identity(), key(graph_.right, own[0].right)}).left;
-      if (own.size() == 1 && own[0].row != Edge::kNoRow) {
-        sum = kept_[own[0].row];
-        if (!Left::is_identity(sum)) return;
-        to_keep.emplace_back(own[0].row, &sum);
+  };
+
+  // These two get a pair of identities.
+  void sum_in_left(In<Edge> own, Operands& pair, Pending& pending) const {
+    pending.right.take_key(graph_.right, own[0].right, pair.right);
+    if (own.size() == 1 && own[0].row != Edge::kNoRow) {
+      pair.left = kept_[own[0].row];
+      if (!Left::is_identity(pair.left)) return;
+      pending.to_keep.emplace_back(own[0].row, &pair.left);
+    }
+    auto& [members, uncleared] = pending.left;
+    for (const Edge& edge : own) {
+      const auto& point = graph_.left.values[edge.left];
+      if (graph_.left.states[edge.left] != State::Uncleared) {
+        members.add(point, edge.exponent);
+      } else if (C::kLeftCofactor != 0 && own.size() <= kMostToScale) {
+        // For a few points a wider exponent is cheaper than clearing their sum.
+        members.add(point, C::scalars().mul(edge.exponent, wide::of(C::kLeftCofactor)));
+      } else {
+        uncleared.add(point, edge.exponent);
       }
-      for (const Edge& edge : own) {
-        const auto& point = graph_.left.values[edge.left];
-        if (graph_.left.states[edge.left] != State::Uncleared) {
-          members.add(point, edge.exponent);
-        } else if (C::kLeftCofactor != 0 && own.size() <= kMostToScale) {
-          // For a few points a wider exponent is cheaper than clearing their sum.
-          members.add(point, C::scalars().mul(edge.exponent, wide::of(C::kLeftCofactor)));
-        } else {
-          uncleared.add(point, edge.exponent);
-        }
-      }
-      members.close(sum);
-      uncleared.close(sum);
-      if (members.count() > kSumsForThread * threads) members.flush(false, threads);
-    });
-    members.flush(false, threads);
-    uncleared.flush(true, threads);
-    for (const auto& [row, sum] : to_keep) kept_[row] = *sum;
+    }
+    pending.left.close(pair.left);
   }
 
-  void sum_in_right(In<Edge> edges, Pairs& pairs, unsigned threads) const {
-    Sums<Right> members, uncleared;
-    for_each_key(edges, &Edge::left, [&](In<Edge> own) {
-      auto& sum =
-          pairs.emplace_back(Operands{key(graph_.left, own[0].left), Right::identity()}).right;
-      for (const Edge& edge : own) {
-        const bool late = graph_.right.states[edge.right] == State::Uncleared;
-        (late ? uncleared : members).add(graph_.right.values[edge.right], edge.exponent);
+  void sum_in_right(In<Edge> own, Operands& pair, Pending& pending) const {
+    pending.left.take_key(graph_.left, own[0].left, pair.left);
+    for (const Edge& edge : own) {
+      const auto& point = graph_.right.values[edge.right];
+      if (graph_.right.states[edge.right] == State::Uncleared) {
+        pending.right.uncleared.add(point, edge.exponent);
+      } else {
+        pending.right.members.add(point, edge.exponent);
       }
-      members.close(sum);
-      uncleared.close(sum);
-    });
-    members.flush(false, threads);
-    uncleared.flush(true, threads);
+    }
+    pending.right.close(pair.right);
   }
 
   const Graph<C>& graph_;

@@ -19,7 +19,7 @@ class GroupOf : public Interface {
 
   void decode(In<std::string_view> texts, Out<E> out, Out<Fault> faults,
               unsigned threads) const override {
-    parallel_blocks(texts.size(), 16, 256, threads, [&](std::size_t begin, std::size_t end) {
+    parallel_lanes<G>(texts.size(), 12, 256, threads, [&](std::size_t begin, std::size_t end) {
       Elements<G> elements(end - begin);
       G::decode(texts.subspan(begin, end - begin), elements, faults.subspan(begin, end - begin));
       for (std::size_t i = begin; i < end; ++i) {
@@ -62,7 +62,7 @@ class PointGroupOf : public GroupOf<G, PointGroup<typename G::Public>> {
  public:
   void hash(In<std::string_view> messages, std::string_view tag, bool late,
             Out<typename G::Public> out, unsigned threads) const override {
-    parallel_blocks(messages.size(), 8, 256, threads, [&](std::size_t begin, std::size_t end) {
+    parallel_lanes<G>(messages.size(), 6, 256, threads, [&](std::size_t begin, std::size_t end) {
       Elements<G> points(end - begin);
       G::map(messages.subspan(begin, end - begin), tag, points);
       if (!late) clear_all<G>(points, 1);
@@ -84,28 +84,23 @@ class CurveOf : public Curve {
   const Group<GT>& gt() const override { return gt_; }
 
   void miller(In<G1> left, In<G2> right, Out<GT> out, unsigned threads) const override {
-    parallel_for(left.size(), 2, threads, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) {
-        out[i] = miller_product(left.subspan(i, 1), right.subspan(i, 1));
-      }
+    parallel_lanes<C>(left.size(), 1, 64, threads, [&](std::size_t begin, std::size_t end) {
+      const std::size_t size = end - begin;
+      products_of_loops(left.subspan(begin, size), right.subspan(begin), out.subspan(begin, size));
     });
   }
 
   GT miller_product(In<G1> left, In<G2> right) const override {
-    std::vector<Pair<Left, Right>> pairs;
-    for (std::size_t i = 0; i < left.size(); ++i) {
-      const Pair<Left, Right> pair{load<Left>(left[i]), load<Right>(right[i])};
-      if (!Left::is_identity(pair.left) && !Right::is_identity(pair.right)) pairs.push_back(pair);
-    }
-    Flags outside(pairs.size());
-    return store<Target>(pairs.empty() ? Target::identity() : C::miller(pairs, outside));
+    GT product;
+    products_of_loops(left, right, {&product, 1});
+    return product;
   }
 
   void finish(Out<GT> values, unsigned threads) const override {
-    parallel_for(values.size(), 1, threads, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) {
-        values[i] = store<Target>(C::finish(load<Target>(values[i])));
-      }
+    parallel_lanes<C>(values.size(), 1, 64, threads, [&](std::size_t begin, std::size_t end) {
+      Elements<Target> own = load_all<Target>(values.subspan(begin, end - begin));
+      finish_all<C>(own);
+      store_all<Target>(own, values.subspan(begin));
     });
   }
 
@@ -116,6 +111,23 @@ class CurveOf : public Curve {
   std::map<std::string, double> measure() const override { return measure_curve(*this); }
 
  private:
+  // Each of `out` gets an equal share of the pairs.
+  static void products_of_loops(In<G1> left, In<G2> right, Out<GT> out) {
+    std::vector<Pair<Left, Right>> pairs;
+    std::vector<std::uint32_t> ends;
+    for (std::size_t i = 0; ends.size() < out.size();) {
+      for (const std::size_t end = i + left.size() / out.size(); i < end; ++i) {
+        const Pair<Left, Right> pair{load<Left>(left[i]), load<Right>(right[i])};
+        if (!Left::is_identity(pair.left) && !Right::is_identity(pair.right)) pairs.push_back(pair);
+      }
+      ends.push_back(static_cast<std::uint32_t>(pairs.size()));
+    }
+    Flags outside(pairs.size());
+    Elements<Target> values(out.size());
+    millers<C>(pairs, ends, values, outside);
+    store_all<Target>(values, out);
+  }
+
   PointGroupOf<Left> g1_;
   PointGroupOf<Right> g2_;
   GroupOf<Target> gt_;

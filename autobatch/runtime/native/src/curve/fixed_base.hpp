@@ -77,7 +77,7 @@ class FixedBases {
         table[known + i] = table[i];
         additions.push_back({&table[known + i], &table[known - windows.count + i % windows.count]});
       }
-      G::add_all(additions);
+      add_all<G>(additions);
     }
   }
 

@@ -50,7 +50,7 @@ Elements<G> odd_multiples(Elements<G> table, std::size_t size) {
       table[known + i] = table[i];
       additions.push_back({&table[known + i], &stride[i % count]});
     }
-    G::add_all(additions);
+    add_all<G>(additions);
   }
   return table;
 }

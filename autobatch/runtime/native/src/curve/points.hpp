@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "curve/traits.hpp"
+#include "curve/formulas.hpp"
 
 namespace autobatch::curve {
 
@@ -34,30 +34,9 @@ void invert_all(Out<Field> values) {
   values[first] = running;
 }
 
+// Affine additions that share one inversion.
 template <class Field>
-Field doubled(const Field& a) {
-  return a + a;
-}
-
-template <class Field>
-Field tripled(const Field& a) {
-  return a + a + a;
-}
-
-template <class Field>
-struct Affine {
-  Field x, y;  // (0, 0) is the identity: no point of odd order has y = 0
-  bool operator==(const Affine&) const = default;
-};
-
-template <class Field>
-struct Jacobian {
-  Field x, y, z;  // (x / z^2, y / z^3); z = 0 is the identity
-};
-
-// Affine additions on y^2 = x^3 + a x + b that share one inversion.
-template <class Field>
-void add_affine(In<Addition<Affine<Field>>> additions, const Field& a) {
+void add_affine(In<Addition<Affine<Field>>> additions) {
   const auto runs = std::make_unique_for_overwrite<Field[]>(additions.size());
   for (std::size_t i = 0; i < additions.size(); ++i) {
     const Affine<Field>&p = *additions[i].into, &q = *additions[i].from;
@@ -75,10 +54,8 @@ void add_affine(In<Addition<Affine<Field>>> additions, const Field& a) {
       if (!is_zero(q.y)) p = is_zero(p.y) ? q : Affine<Field>{};
       continue;
     }
-    const Field slope = (p.x == q.x ? tripled(square(p.x)) + a : q.y - p.y) * runs[i];
-    const Field x = square(slope) - p.x - q.x;
-    p.y = slope * (p.x - x) - p.y;
-    p.x = x;
+    const Field slope = (p.x == q.x ? tripled(square(p.x)) : q.y - p.y) * runs[i];
+    p = third_point(p, q.x, slope);
   }
 }
 
@@ -91,17 +68,12 @@ struct Points {
 
   static Element identity() { return {}; }
   static bool is_identity(const Element& p) { return is_zero(p.y); }
+  static bool is_identity(const Sum& p) { return is_zero(p.z); }
   static Element negated(const Element& p) { return {p.x, -p.y}; }
   static Sum lift(const Element& p) { return {p.x, p.y, is_identity(p) ? Field{} : Field::one()}; }
 
   static void twice(Sum& p) {
-    if (is_zero(p.z)) return;
-    const Field yy2 = doubled(square(p.y));
-    const Field s = doubled(p.x * yy2);
-    const Field m = tripled(square(p.x));
-    p.z = doubled(p.y * p.z);
-    p.x = square(m) - s - s;
-    p.y = m * (s - p.x) - doubled(square(yy2));
+    if (!is_zero(p.z)) Formulas<Field>::twice(p);
   }
 
   static void add(Sum& p, const Element& q) {
@@ -110,8 +82,7 @@ struct Points {
       p = lift(q);
       return;
     }
-    const Field zz = square(p.z);
-    chord(p, q.x * zz - p.x, q.y * (zz * p.z) - p.y);
+    follow(p, Formulas<Field>::chord(p, q));
   }
 
   static void add(Sum& p, const Sum& q) {
@@ -120,10 +91,7 @@ struct Points {
       p = q;
       return;
     }
-    const Field pzz = square(p.z), qzz = square(q.z);
-    const Field x = q.x * pzz, y = q.y * (pzz * p.z);
-    p = {p.x * qzz, p.y * (qzz * q.z), p.z * q.z};
-    chord(p, x - p.x, y - p.y);
+    follow(p, Formulas<Field>::chord(p, q));
   }
 
   static void normalise(In<Sum> sums, Out<Element> out) {
@@ -139,18 +107,14 @@ struct Points {
   static void add_all(In<Addition<Element>> additions) {
     constexpr std::size_t kBlock = 1024;  // stays in the cache between its passes
     for (std::size_t i = 0; i < additions.size(); i += kBlock) {
-      add_affine<Field>(additions.subspan(i, std::min(kBlock, additions.size() - i)), Field{});
+      add_affine<Field>(additions.subspan(i, std::min(kBlock, additions.size() - i)));
     }
   }
 
  private:
-  // Adds the point that lies `run` and `rise` from p, over p's own z.
-  static void chord(Sum& p, const Field& run, const Field& rise) {
-    if (is_zero(run) && is_zero(rise)) return twice(p);
-    const Field run2 = square(run), run3 = run2 * run, v = p.x * run2;
-    p.x = square(rise) - run3 - v - v;
-    p.y = rise * (v - p.x) - p.y * run3;
-    p.z = p.z * run;
+  static void follow(Sum& p, const Chord<Field>& chord) {
+    if (is_zero(chord.run) && is_zero(chord.rise)) return twice(p);
+    Formulas<Field>::follow(p, chord);
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "curve/digit_columns.hpp"
 #include "curve/fixed_base.hpp"
 
 namespace autobatch::curve {
@@ -28,10 +29,14 @@ class Products {
     if (out.empty()) return out;
     // In additions, so that blocks are worth a thread and their tables stay small.
     const std::size_t each = 1 + (units_.picks.size() + 64 * short_.size()) / out.size();
-    parallel_blocks(out.size(), 1 + 1024 / each, 1 + 8192 / each, threads_,
-                    [&](std::size_t first, std::size_t last) {
-                      std::ranges::copy(add_up(fixed, first, last), &out[first]);
-                    });
+    const auto block = [&](std::size_t first, std::size_t last) {
+      std::ranges::copy(add_up(fixed, first, last), &out[first]);
+    };
+    if (each < kSmallSum) {
+      parallel_lanes<G>(out.size(), 1 + 1024 / each, 1 + kBlock / each, threads_, block);
+    } else {
+      parallel_blocks(out.size(), 1, 1, threads_, block);
+    }
     return out;
   }
 
@@ -39,6 +44,8 @@ class Products {
   static constexpr std::size_t kPippengerFrom = 32;
   static constexpr std::size_t kLongFrom = 256;  // no table pays, and the sum is worth threads
   static constexpr std::size_t kTotalFrom = 16;
+  static constexpr std::size_t kSmallSum = 4096;
+  static constexpr std::size_t kBlock = (384 << 10) / sizeof(Element);
 
   std::size_t keep(const Element& element) {
     // Doubling would waste the most: the caller's elements are many, and these are few.
@@ -113,7 +120,11 @@ class Products {
     }
     Elements<G> sums = sum_runs<G>(elements_, runs);
     add_each<G>(sums, middling);
-    if (!rest.empty()) add_each<G>(sums, straus<G>(elements_, rest, rest_ends));
+    if (rest.size() > 1 && lanes_of<G>() > 1) {
+      add_each<G>(sums, straus_in_lanes<G>(elements_, rest, rest_ends));
+    } else if (!rest.empty()) {
+      add_each<G>(sums, straus<G>(elements_, rest, rest_ends));
+    }
     return sums;
   }
 
@@ -137,10 +148,8 @@ Elements<G> products(Elements<G> elements, In<std::uint32_t> ids, In<Scalar> exp
 // Takes mapped points into the subgroup, in place.
 template <class G>
 void clear_all(Out<typename G::Element> points, unsigned threads) {
-  parallel_blocks(points.size(), 8, 256, threads, [&](std::size_t begin, std::size_t end) {
-    std::vector<typename G::Sum> cleared;
-    for (std::size_t i = begin; i < end; ++i) cleared.push_back(G::clear(points[i]));
-    G::normalise(cleared, points.subspan(begin, end - begin));
+  parallel_lanes<G>(points.size(), 6, 256, threads, [&](std::size_t begin, std::size_t end) {
+    clear_each<G>(points.subspan(begin, end - begin));
   });
 }
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "curve/traits.hpp"
+#include "curve/bulk.hpp"
 
 namespace autobatch::curve {
 
@@ -36,7 +36,7 @@ void fold_runs(Elements<G>& items, In<std::uint32_t> ends, std::uint32_t offset)
       begin = end - offset;
     }
     if (additions.empty()) return;
-    G::add_all(additions);
+    add_all<G>(additions);
   }
 }
 

@@ -32,6 +32,8 @@
 //   kLeftCofactor            h if clear(P) = h P in Left and the pairing ignores what clearing
 //                            would remove; otherwise 0
 //   finish(f)                the final exponentiation
+//
+// A group or a curve may also have kernels(), which gives its table of kernels.hpp or null.
 #pragma once
 
 #include <cstring>
@@ -48,11 +50,25 @@ struct Addition {
   const Element* from;
 };
 
-template <class Left, class Right>
-struct Pair {
-  typename Left::Element left;
-  typename Right::Element right;
+template <class Field>
+struct Affine {
+  Field x, y;  // (0, 0) is the identity: no point of odd order has y = 0
+  bool operator==(const Affine&) const = default;
 };
+
+template <class Field>
+struct Jacobian {
+  Field x, y, z;  // (x / z^2, y / z^3); z = 0 is the identity
+};
+
+template <class Left, class Right>
+struct PairOf {
+  Left left;
+  Right right;
+};
+
+template <class Left, class Right>
+using Pair = PairOf<typename Left::Element, typename Right::Element>;
 
 template <class G>
 using Elements = std::vector<typename G::Element>;
@@ -90,14 +106,6 @@ typename G::Element normalised(const typename G::Sum& sum) {
   typename G::Element element;
   G::normalise({&sum, 1}, {&element, 1});
   return element;
-}
-
-// into[i] += from[i]
-template <class G>
-void add_each(Out<typename G::Element> into, In<typename G::Element> from) {
-  std::vector<Addition<typename G::Element>> additions(into.size());
-  for (std::size_t i = 0; i < into.size(); ++i) additions[i] = {&into[i], &from[i]};
-  G::add_all(additions);
 }
 
 }  // namespace autobatch::curve

@@ -18,6 +18,7 @@ inline constexpr blst_fp kModulus{{0xb9feffffffffaaab, 0x1eabfffeb153ffff, 0x673
                                    0x64774b84f38512bf, 0x4b1ba7b6434bacd7, 0x1a0111ea397fe69a}};
 
 struct Fp {
+  using Base = Fp;
   blst_fp raw;
 
   // For words that are below twice the modulus.
@@ -48,6 +49,8 @@ struct Fp {
     return value;
   }
   static constexpr Fp one() { return hex("1"); }
+  // Formulas that also run in lanes take their constants through this.
+  static constexpr const Fp& from(const Fp& constant) { return constant; }
 };
 
 inline bool is_zero(const Fp& a) {
@@ -83,12 +86,20 @@ inline Fp inverse(const Fp& a) {
   blst_fp_inverse(&out.raw, &a.raw);
   return out;
 }
+inline bool is_odd(const Fp& a) {
+  std::uint64_t words[6];
+  blst_uint64_from_fp(words, &a.raw);
+  return words[0] & 1;
+}
+inline Fp select(bool which, const Fp& yes, const Fp& no) { return which ? yes : no; }
 
 // re + im i, with i^2 = -1.
 struct Fp2 {
+  using Base = Fp;
   Fp re, im;
 
   static constexpr Fp2 one() { return {Fp::one(), {}}; }
+  static constexpr const Fp2& from(const Fp2& constant) { return constant; }
   bool operator==(const Fp2&) const = default;
   blst_fp2* raw() { return reinterpret_cast<blst_fp2*>(this); }
   const blst_fp2* raw() const { return reinterpret_cast<const blst_fp2*>(this); }
@@ -100,6 +111,9 @@ inline Fp2 operator-(const Fp2& a, const Fp2& b) { return {a.re - b.re, a.im - b
 inline Fp2 operator-(const Fp2& a) { return {-a.re, -a.im}; }
 inline Fp2 operator*(const Fp2& a, const Fp& b) { return {a.re * b, a.im * b}; }
 inline Fp2 conjugate(const Fp2& a) { return {a.re, -a.im}; }
+inline Fp2 twisted(const Fp2& a) { return {a.re - a.im, a.re + a.im}; }  // times 1 + i
+inline bool is_odd(const Fp2& a) { return is_odd(is_zero(a.re) ? a.im : a.re); }
+inline Fp2 select(bool which, const Fp2& yes, const Fp2& no) { return which ? yes : no; }
 inline Fp norm(const Fp2& a) { return square(a.re) + square(a.im); }
 inline Fp2 operator*(const Fp2& a, const Fp2& b) {
   Fp2 out;

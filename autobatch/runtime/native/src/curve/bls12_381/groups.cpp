@@ -1,41 +1,12 @@
-// Endomorphisms, and the subgroup tests and cofactor clearings that rest on them.
 #include "curve/bls12_381/groups.hpp"
 
 #include <bit>
 
+#include "curve/bls12_381/formulas.hpp"
 #include "curve/multiples.hpp"
 
 namespace autobatch::curve::bls12_381 {
 namespace {
-
-constexpr Fp kCubeRoot =
-    Fp::hex("5f19672fdf76ce51ba69c6076a0f77eaddb3a93be6f89688de17d813620a00022e01fffffffefffe");
-// The twisted Frobenius map psi scales by (1 + i)^((1 - p) / 3) = kPsiX i and (1 + i)^((1 - p) /
-// 2).
-constexpr Fp kPsiX = Fp::hex(
-    "1a0111ea397fe699ec02408663d4de85aa0d857d89759ad4"
-    "897d29650fb85f9b409427eb4f49fffd8bfd00000000aaad");
-constexpr Fp2 kPsiY{Fp::hex("135203e60180a68ee2e9c448d77a2cd91c3dedd930b1cf60"
-                            "ef396489f61eb45e304466cf3e67fa0af1ee7b04121bdea2"),
-                    Fp::hex("06af0e0437ff400b6831e36d6bd17ffe48395dabc2d3435e"
-                            "77f76e17009241c5ee67992f72ec05f4c81084fbede3cc09")};
-
-// By doubling and adding alone, so right outside the subgroup too.
-template <class G, class Point>
-typename G::Sum times_z(const Point& point) {
-  typename G::Sum sum = G::lift(G::identity());
-  for (int bit = 63; bit >= 0; --bit) {
-    G::twice(sum);
-    if (kZ >> bit & 1) G::add(sum, point);
-  }
-  return sum;
-}
-
-template <class G>
-bool same(typename G::Sum sum, const typename G::Element& point) {
-  G::add(sum, G::negated(point));
-  return is_zero(sum.z);
-}
 
 blst_scalar to_blst(const Scalar& k) {
   blst_scalar bytes;
@@ -59,37 +30,14 @@ std::array<Scalar, 2> Group1::split(const Scalar& k) {
   return {digits[1], digits[3]};
 }
 
-Group1::Element Group1::endomorphism(const Element& p) { return {p.x * kCubeRoot, -p.y}; }
+Group1::Element Group1::endomorphism(const Element& p) { return endomorphism_of(p); }
+Group2::Element Group2::endomorphism(const Element& p) { return endomorphism_of(p); }
 
-Group2::Element Group2::endomorphism(const Element& p) {  // -psi
-  return {{p.x.im * kPsiX, p.x.re * kPsiX}, Fp2{-p.y.re, p.y.im} * kPsiY};
-}
+bool Group1::in_group(const Element& p) { return is_member(p); }
+bool Group2::in_group(const Element& p) { return is_member(p); }
 
-// Scott's tests (ePrint 2021/1130): only on members does the endomorphism act as its number.
-bool Group1::in_group(const Element& p) {
-  return same<Group1>(times_z<Group1>(times_z<Group1>(p)), endomorphism(p));
-}
-
-bool Group2::in_group(const Element& p) {
-  return same<Group2>(times_z<Group2>(p), endomorphism(p));
-}
-
-Group1::Sum Group1::clear(const Element& p) {
-  Sum sum = times_z<Group1>(p);
-  add(sum, p);
-  return sum;
-}
-
-// RFC 9380, G.3. With e = -psi it is (kZ^2 + kZ - 1) P + (kZ + 1) e(P) + 2 e(e(P)).
-Group2::Sum Group2::clear(const Element& p) {
-  const Element once = endomorphism(p), again = endomorphism(once);
-  Sum inner = times_z<Group2>(p);
-  add(inner, p);
-  add(inner, once);
-  Sum sum = times_z<Group2>(inner);
-  for (const Element& term : {negated(p), once, again, again}) add(sum, term);
-  return sum;
-}
+Group1::Sum Group1::clear(const Element& p) { return cleared<Group1>(p); }
+Group2::Sum Group2::clear(const Element& p) { return cleared<Group2>(p); }
 
 Group1::Element Group1::generator() { return std::bit_cast<Element>(*blst_p1_affine_generator()); }
 Group2::Element Group2::generator() { return std::bit_cast<Element>(*blst_p2_affine_generator()); }

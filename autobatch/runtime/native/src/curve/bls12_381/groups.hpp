@@ -1,18 +1,17 @@
 // BLS12-381 in the terms of curve/traits.hpp.
 #pragma once
 
-#include "curve/bls12_381/field.hpp"
+#include "curve/bls12_381/lanes/kernels.hpp"
 #include "curve/points.hpp"
 #include "curve/target.hpp"
 
 namespace autobatch::curve::bls12_381 {
 
-// The curve's parameter is -kZ, and the order of the groups is kZ^4 - kZ^2 + 1.
-inline constexpr std::uint64_t kZ = 0xd201000000010000;
-inline constexpr Scalar kGroupOrder{
-    {0xffffffff00000001, 0x53bda402fffe5bfe, 0x3339d80809a1d805, 0x73eda753299d7d48}};
-
 std::array<Scalar, 4> digits_in_z(Scalar k);
+
+// The part of a hash after the field elements: point i comes from u[2 i] and u[2 i + 1].
+void map_to_curve(const std::vector<Fp>& u, Out<Affine<Fp>>);
+void map_to_curve(const std::vector<Fp2>& u, Out<Affine<Fp2>>);
 
 struct Group1 : Points<Fp> {
   using Public = G1;
@@ -29,6 +28,7 @@ struct Group1 : Points<Fp> {
   static Element secret_power(const Element&, const Scalar&);
   static void map(In<std::string_view> messages, std::string_view tag, Out<Element>);
   static Sum clear(const Element&);
+  static auto* kernels() { return lane_kernels() ? &lane_kernels()->g1 : nullptr; }
 };
 
 struct Group2 : Points<Fp2> {
@@ -47,6 +47,7 @@ struct Group2 : Points<Fp2> {
   static Element secret_power(const Element&, const Scalar&);
   static void map(In<std::string_view> messages, std::string_view tag, Out<Element>);
   static Sum clear(const Element&);
+  static auto* kernels() { return lane_kernels() ? &lane_kernels()->g2 : nullptr; }
 };
 
 struct GroupT : Target<Fp12> {
@@ -62,6 +63,7 @@ struct GroupT : Target<Fp12> {
   static std::string encode(const Element&);
   static void decode(In<std::string_view>, Out<Element>, Out<Fault>);
   static Element secret_power(const Element&, const Scalar&);
+  static auto* kernels() { return lane_kernels() ? &lane_kernels()->gt : nullptr; }
 };
 
 struct Traits {
@@ -74,6 +76,7 @@ struct Traits {
   static const Scalars& scalars();
   static Fp12 miller(In<Pair<Left, Right>>, Out<std::uint8_t> outside);
   static Fp12 finish(const Fp12&);
+  static auto* kernels() { return lane_kernels() ? &lane_kernels()->pairing : nullptr; }
 };
 
 }  // namespace autobatch::curve::bls12_381

@@ -1,73 +1,14 @@
 // Miller loops. Each also reaches kZ Q, which is the subgroup test of its Q.
-#include <bit>
-
+#include "curve/bls12_381/formulas.hpp"
 #include "curve/bls12_381/groups.hpp"
 #include "curve/recent.hpp"
 
 namespace autobatch::curve::bls12_381 {
 namespace {
 
-using Operands = Pair<Group1, Group2>;
 using Point = Group2::Element;
 
-constexpr std::size_t kSteps = 63 + std::popcount(kZ) - 1;
 constexpr std::size_t kAffineFrom = 16, kAffineBlock = 256;
-
-// Calls step(true) for each doubling of the loop, and step(false) for each addition.
-template <class Step>
-void walk(Step&& step) {
-  for (int bit = 62; bit >= 0; --bit) {
-    step(true);
-    if (kZ >> bit & 1) step(false);
-  }
-}
-
-// At the point (x, y) of G1 its value is constant + by_x x v + by_y y v w.
-struct Line {
-  Fp2 constant, by_x, by_y;
-};
-
-struct Projective {
-  Fp2 x, y, z;  // (x / z, y / z). Once z is 0 it stays so.
-};
-
-Line tangent(Projective& t) {
-  const Fp2 yy = square(t.y), zz = square(t.z), yz2 = doubled(t.y * t.z);
-  const Fp2 e = tripled(doubled(doubled(Fp2{zz.re - zz.im, zz.re + zz.im})));  // 3 b z^2
-  const Fp2 f = tripled(e);
-  const Line line{e - yy, tripled(square(t.x)), -yz2};
-  t.x = doubled(t.x * t.y) * (yy - f);
-  t.y = square(yy + f) - tripled(square(doubled(e)));
-  t.z = doubled(doubled(yy * yz2));
-  return line;
-}
-
-Line chord(Projective& t, const Point& q) {
-  const Fp2 rise = t.y - q.y * t.z, run = t.x - q.x * t.z;
-  const Fp2 run2 = square(run), run3 = run2 * run, g = t.x * run2;
-  const Fp2 h = run3 + t.z * square(rise) - doubled(g);
-  t = {run * h, rise * (g - h) - run3 * t.y, t.z * run3};
-  return {rise * q.x - run * q.y, -rise, run};
-}
-
-struct Prepared {
-  std::array<Line, kSteps> lines;
-  bool outside;
-};
-
-std::shared_ptr<const Prepared> prepared(const Point& q) {
-  static auto& recent = *new Recent<Point, Prepared, 64>;
-  return recent.get(q, [&] {
-    auto out = std::make_shared<Prepared>();
-    Projective t{q.x, q.y, Fp2::one()};
-    Line* line = out->lines.data();
-    walk([&](bool doubling) { *line++ = doubling ? tangent(t) : chord(t, q); });
-    // A point of small order ends as (0, 0, 0), which is proportional to anything.
-    const Point expected = Group2::endomorphism(q);
-    out->outside = is_zero(t.z) || t.x != expected.x * t.z || t.y != expected.y * t.z;
-    return out;
-  });
-}
 
 Fp12 loop_over_lines(In<Operands> pairs, Out<std::uint8_t> outside) {
   std::vector<std::shared_ptr<const Prepared>> all;
@@ -80,8 +21,8 @@ Fp12 loop_over_lines(In<Operands> pairs, Out<std::uint8_t> outside) {
   walk([&](bool doubling) {
     if (doubling && step > 0) f = square(f);
     for (std::size_t i = 0; i < pairs.size(); ++i) {
-      const Line& line = all[i]->lines[step];
-      const Line value{line.constant, line.by_x * pairs[i].left.x, line.by_y * pairs[i].left.y};
+      const auto& [constant, by_x, by_y] = all[i]->lines[step];
+      const Line<Fp2> value{constant, by_x * pairs[i].left.x, by_y * pairs[i].left.y};
       blst_fp12_mul_by_xy00z0(f.raw(), f.raw(), reinterpret_cast<const blst_fp6*>(&value));
     }
     ++step;
@@ -124,7 +65,7 @@ class AffineLoop {
         f = f * (advance(i, doubling) * advance(i + 1, doubling));
       if (i == pairs_.size()) return;
       const Monic last = advance(i, doubling);
-      const Line value{last.a, last.b, Fp2::one()};
+      const Line<Fp2> value{last.a, last.b, Fp2::one()};
       blst_fp12_mul_by_xy00z0(f.raw(), f.raw(), reinterpret_cast<const blst_fp6*>(&value));
     });
     for (std::size_t i = 0; i < pairs_.size(); ++i) {
@@ -163,6 +104,18 @@ class AffineLoop {
 };
 
 }  // namespace
+
+std::shared_ptr<const Prepared> prepared(const Point& q) {
+  static auto& recent = *new Recent<Point, Prepared, 64>;
+  return recent.get(q, [&] {
+    auto out = std::make_shared<Prepared>();
+    Projective<Fp2> t{q.x, q.y, Fp2::one()};
+    Line<Fp2>* line = out->lines.data();
+    walk([&](bool doubling) { *line++ = doubling ? tangent(t) : chord(t, q); });
+    out->outside = !ends_as_member(t, q);
+    return out;
+  });
+}
 
 Fp12 Traits::miller(In<Operands> pairs, Out<std::uint8_t> outside) {
   // The conjugate, because the curve's parameter is negative.

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "curve/bls12_381/field.hpp"
+#include "curve/points.hpp"
 
 namespace autobatch::curve::bls12_381 {
 
+using curve::invert_all;  // for map.hpp, which finds it by its argument
+
 // Replaces a by a^((p + 1) / 4): a root of a if it has one, and otherwise of -a.
 void raise_to_root(Out<Fp> values);
-
-// Replaces each square by a root of it, given a root of its norm. Other values give no root.
-void roots_from_norms(Out<Fp2> values, In<Fp> norm_roots);
 
 // Replaces each square by a root of it. The caller squares the results to tell which they were.
 inline void take_roots(Out<Fp> values) { raise_to_root(values); }

@@ -4,7 +4,8 @@
 #include <immintrin.h>
 
 #include <algorithm>
-#include <cstdlib>
+
+#include "curve/bls12_381/lanes/kernels.hpp"
 
 #define AVX2 [[gnu::target("avx2")]]
 #define UNROLLED _Pragma("GCC unroll 28")
@@ -125,27 +126,15 @@ AVX2 [[gnu::noinline]] void multiply(Lanes& a, const Lanes& b, const Lanes& modu
   a.limbs[kLimbs - 1] = columns[2 * kLimbs - 1];
 }
 
-// To the power (p + 1) / 4, by sliding windows.
+// To the power (p + 1) / 4.
 AVX2 void raise(Lanes& value, const Lanes& modulus) {
-  constexpr int kWindow = 5, kTop = 380, kLowest = 2;
-  blst_fp exponent = kModulus;
-  ++exponent.l[0];
-  Lanes odd[1 << (kWindow - 1)] = {value};
+  Lanes odd[kRootTable] = {value};
   multiply<true>(value, value, modulus);
-  for (std::size_t i = 1; i < std::size(odd); ++i)
-    multiply<false>(odd[i] = odd[i - 1], value, modulus);
-
-  for (int top = kTop; top >= kLowest;) {
-    int low = bits_of(exponent, top, 1) ? std::max(top - kWindow + 1, kLowest) : top;
-    while (low < top && !bits_of(exponent, low, 1)) ++low;
-    const std::uint64_t digit = bits_of(exponent, low, top - low + 1);
-    if (top == kTop) {
-      value = odd[digit / 2];
-    } else {
-      for (int bit = top; bit >= low; --bit) multiply<true>(value, value, modulus);
-      if (digit != 0) multiply<false>(value, odd[digit / 2], modulus);
-    }
-    top = low - 1;
+  for (std::size_t i = 1; i < kRootTable; ++i) multiply<false>(odd[i] = odd[i - 1], value, modulus);
+  value = odd[kRootChain.front().digit / 2];
+  for (const auto& [squarings, digit] : In<RootStep>(kRootChain).subspan(1)) {
+    for (unsigned i = 0; i < squarings; ++i) multiply<true>(value, value, modulus);
+    if (digit != 0) multiply<false>(value, odd[digit / 2], modulus);
   }
 }
 
@@ -165,15 +154,10 @@ AVX2 void raise_all(Out<Fp> values) {
   }
 }
 
-bool enabled() {
-  const char* scalar = std::getenv("AUTOBATCH_SCALAR");
-  return __builtin_cpu_supports("avx2") && !(scalar && std::string_view(scalar) == "1");
-}
-
 }  // namespace
 
 std::size_t raise_to_root_avx2(Out<Fp> values) {
-  static const bool kEnabled = enabled();
+  static const bool kEnabled = __builtin_cpu_supports("avx2") && vectors_allowed();
   const std::size_t tail = values.size() % kLanes;  // one is quicker without lanes
   const std::size_t count = kEnabled ? values.size() - (tail == 1) : 0;
   if (count > 0) raise_all(values.first(count));

@@ -1,5 +1,6 @@
 // RFC 9380's SVDW_RO suites (section 6.6.1), up to but without the clearing of the cofactor.
 #include "curve/bn254/groups.hpp"
+#include "curve/bulk.hpp"
 #include "curve/expand.hpp"
 
 namespace autobatch::curve::bn254 {

@@ -1,0 +1,8 @@
+// Closes begin.hpp.
+#ifndef AUTOBATCH_EMULATE_LANES
+#ifdef __clang__
+#pragma clang attribute pop
+#else
+#pragma GCC pop_options
+#endif
+#endif

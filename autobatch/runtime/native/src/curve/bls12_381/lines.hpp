@@ -1,0 +1,25 @@
+// The lines of a Miller loop, which depend only on its point in G2.
+#pragma once
+
+#include <bit>
+#include <memory>
+
+#include "curve/bls12_381/constants.hpp"
+
+namespace autobatch::curve::bls12_381 {
+
+// At the point (x, y) of G1 its value is constant + by_x x v + by_y y v w.
+template <class Field>
+struct Line {
+  Field constant, by_x, by_y;
+};
+
+struct Prepared {
+  std::array<Line<Fp2>, 63 + std::popcount(kZ) - 1> lines;
+  bool outside;
+};
+
+// Kept for the points used last.
+std::shared_ptr<const Prepared> prepared(const Affine<Fp2>&);
+
+}  // namespace autobatch::curve::bls12_381

@@ -1,0 +1,257 @@
+// Each kernel against blst, with every kind of point in every lane, and every length of tail.
+#include "curve/bls12_381/groups.hpp"
+#include "curve/bls12_381/lanes/strands.hpp"
+#include "curve/bulk.hpp"
+#include "fields.hpp"
+
+namespace {
+
+using bls12_381::Fp;
+using bls12_381::Fp12;
+using bls12_381::Fp2;
+using bls12_381::Group1;
+using bls12_381::Group2;
+using bls12_381::GroupT;
+using bls12_381::Operands;
+using Flags = std::vector<std::uint8_t>;
+
+const bls12_381::Kernels& kernels() {
+  CHECK(bls12_381::lane_kernels());
+  return *bls12_381::lane_kernels();
+}
+
+// Members and their opposites, the identity, and outsiders of small and of large order.
+template <class G, class E = typename G::Public>
+Elements<G> kinds() {
+  const std::vector<E> members = any_members<E>(2);
+  std::vector<E> all{members[0], negative(members[0]), members[1], group<E>().identity()};
+  for (const E& outsider : outsiders<E>()) all.push_back(outsider);
+  all.push_back(plus(members[0], all[4]));
+  return load_all<G>(all);
+}
+
+// Calls check(values) so that each kind comes into each lane, and then with each tail.
+template <class Element, class Check>
+void in_every_lane(const std::vector<Element>& kinds, const Check& check) {
+  const auto turned = [&](std::size_t by, std::size_t count) {
+    std::vector<Element> values;
+    for (std::size_t k = 0; k < count; ++k) values.push_back(kinds[(k + by) % kinds.size()]);
+    return values;
+  };
+  for (std::size_t by = 0; by < kinds.size(); ++by) check(turned(by, kLanes));
+  for (std::size_t count = 1; count < kLanes; ++count) check(turned(count, count));
+  check(turned(0, kLanes + 1));
+}
+
+template <class G>
+typename G::Element multiple(const typename G::Element& value, const Scalar& k) {
+  return load<G>(times(store<G>(value), k));
+}
+
+template <class G>
+typename G::Element sum_of(const typename G::Element& a, const typename G::Element& b) {
+  return load<G>(plus(store<G>(a), store<G>(b)));
+}
+
+template <class G>
+void additions() {
+  CHECK(G::kernels());
+  std::vector<std::pair<typename G::Element, typename G::Element>> pairs;
+  const Elements<G> all = kinds<G>();
+  for (const auto& a : all) {
+    for (const auto& b : all) pairs.emplace_back(a, b);
+  }
+  in_every_lane(pairs, [](const auto& own) {
+    Elements<G> sums(own.size());
+    std::vector<Addition<typename G::Element>> additions;
+    for (std::size_t k = 0; k < own.size(); ++k) {
+      const bool itself = own[k].first == own[k].second && k % 2;
+      additions.push_back({&(sums[k] = own[k].first), itself ? &sums[k] : &own[k].second});
+    }
+    G::kernels()->add_all(additions);
+    for (std::size_t k = 0; k < own.size(); ++k) {
+      CHECK(sums[k] == sum_of<G>(own[k].first, own[k].second));
+    }
+  });
+}
+
+template <class G>
+void tests_and_endomorphisms() {
+  CHECK(G::kernels());
+  in_every_lane(kinds<G>(), [](const Elements<G>& values) {
+    Flags outside(values.size(), 2);
+    Elements<G> images(values.size());
+    G::kernels()->test(values, outside);
+    G::kernels()->endomorphisms(values, images);
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      CHECK(outside[k] == !G::is_identity(multiple<G>(values[k], G::kOrder)));
+      CHECK(images[k] == G::endomorphism(values[k]));
+    }
+  });
+}
+
+// Digits 0 and 1 are chosen so that the running sum meets itself, its opposite or the identity.
+template <class G>
+void multiplications() {
+  CHECK(G::kernels());
+  using Digits = std::array<typename G::Element, 3>;
+  const Elements<G> all = kinds<G>();
+  const auto &p = all[0], &q = all[2], &zero = all[3], &small = all[4];
+  const auto four = multiple<G>(p, number(4));
+  const std::vector<Digits> numbers{
+      {q, p, q},       {q, four, p},          {q, G::negated(four), p},
+      {zero, zero, p}, {zero, zero, zero},    {p, zero, zero},
+      {four, p, zero}, {small, small, small}, {p, all[6], small}};
+  in_every_lane(numbers, [](const std::vector<Digits>& own) {
+    Elements<G> digits, found(own.size());
+    for (const Digits& number : own) digits.insert(digits.end(), number.begin(), number.end());
+    horners<G>(digits, 2, found);
+    for (std::size_t k = 0; k < own.size(); ++k) {
+      const auto upper = sum_of<G>(own[k][1], multiple<G>(own[k][2], number(4)));
+      CHECK(found[k] == sum_of<G>(own[k][0], multiple<G>(upper, number(4))));
+    }
+  });
+  // The lanes answer for themselves where nothing is in the way.
+  typename G::Sum sum{};
+  G::kernels()->horners(numbers[0], 2, {&sum, 1});
+  CHECK(normalised<G>(sum) == sum_of<G>(multiple<G>(p, number(4)), multiple<G>(q, number(17))));
+}
+
+template <class G>
+void clearings() {
+  CHECK(G::kernels());
+  const Elements<G> all = kinds<G>();
+  in_every_lane(all, [](const Elements<G>& points) {
+    Elements<G> found = points;
+    clear_each<G>(found);
+    for (std::size_t k = 0; k < points.size(); ++k) {
+      CHECK(found[k] == normalised<G>(G::clear(points[k])));
+      CHECK(G::is_identity(multiple<G>(found[k], G::kOrder)));
+    }
+  });
+  typename G::Sum sum{};
+  G::kernels()->clear({&all[6], 1}, {&sum, 1});
+  CHECK(normalised<G>(sum) == normalised<G>(G::clear(all[6])));
+}
+
+// Equal and opposite pairs too, which no message is known to give.
+template <class G, class Field, class Point, class Raw, class Affine>
+void maps(const Field& a, const Field& b, void (*map)(Point*, const Raw*, const Raw*),
+          void (*to_affine)(Affine*, const Point*)) {
+  const Field zero{}, one = Field::one();
+  const std::vector<std::array<Field, 2>> inputs{{a, b},    {a, a},       {a, -a},
+                                                 {zero, b}, {zero, zero}, {-one, b * b}};
+  in_every_lane(inputs, [&](const auto& own) {
+    std::vector<Field> u;
+    for (const auto& two : own) u.insert(u.end(), two.begin(), two.end());
+    Elements<G> found(own.size());
+    bls12_381::map_to_curve(u, found);
+    for (std::size_t k = 0; k < own.size(); ++k) {
+      const auto raw = std::bit_cast<std::array<Raw, 2>>(own[k]);
+      Point point;
+      Affine expected;
+      map(&point, &raw[0], &raw[1]);
+      to_affine(&expected, &point);
+      CHECK(normalised<G>(G::clear(found[k])) == std::bit_cast<typename G::Element>(expected));
+    }
+  });
+}
+
+Fp12 finished(const Fp12& value) { return bls12_381::Traits::finish(value); }
+
+void check_products(const std::vector<Operands>& pairs, const Numbers& ends) {
+  std::vector<Fp12> products(ends.size());
+  Flags outside(pairs.size(), 2);
+  kernels().pairing.millers(pairs, ends, products, outside);
+  for (std::size_t k = 0, i = 0; k < ends.size(); ++k) {
+    GT expected = curve.gt().identity();
+    bool members = true;
+    for (; i < ends[k]; ++i) {
+      const G2 right = store<Group2>(pairs[i].right);
+      CHECK(outside[i] == (times(right, zr.order()) != G2{}));
+      members = members && !outside[i];
+      if (members) expected = plus(expected, pairing(store<Group1>(pairs[i].left), right));
+    }
+    CHECK(!members || finished(products[k]) == load<GroupT>(expected));
+  }
+}
+
+}  // namespace
+
+TEST(the_scalar_path_is_in_use) {
+  CHECK(!bls12_381::lane_kernels() && lanes_of<bls12_381::Traits>() == 1);
+}
+
+TEST(lanes_add) { additions<Group1>(), additions<Group2>(), additions<GroupT>(); }
+
+TEST(lanes_test_membership) {
+  tests_and_endomorphisms<Group1>();
+  tests_and_endomorphisms<Group2>();
+  tests_and_endomorphisms<GroupT>();
+}
+
+TEST(lanes_multiply) {
+  multiplications<Group1>(), multiplications<Group2>(), multiplications<GroupT>();
+}
+
+TEST(lanes_clear_cofactors) { clearings<Group1>(), clearings<Group2>(); }
+
+TEST(maps_agree_with_blst_in_every_lane_and_tail) {
+  maps<Group1>(any_fp(), any_fp(), blst_map_to_g1, blst_p1_to_affine);
+  maps<Group2>(Fp2{any_fp(), any_fp()}, Fp2{{}, any_fp()}, blst_map_to_g2, blst_p2_to_affine);
+}
+
+TEST(lanes_run_miller_loops) {
+  const Elements<Group1> left = load_all<Group1>(any_members<G1>(3));
+  std::vector<Operands> all;
+  for (const auto& right : kinds<Group2>()) {
+    if (!Group2::is_identity(right)) all.push_back({left[all.size() % 3], right});
+  }
+  in_every_lane(all, [](const auto& own) { check_products(own, counting(own.size(), 1)); });
+  // Uneven and empty products, and points of G2 that all lanes share, outsiders among them.
+  const Operands &a = all[0], &b = all[1], &c = all[2], &small = all[3];
+  check_products({a, b, c, b, a, c, c, a, c, a, b, b, c}, {0, 3, 3, 5, 8, 13});
+  check_products({a, b, c, a, b, a, a, c, a, b, c, a, a, b, c, a}, {2, 4, 6, 8, 10, 12, 14, 16});
+  check_products({a, small, small, b, small, c, a, small, small, c}, {2, 4, 6, 8, 10});
+  check_products({a, b, c, a, b, c, a, b, c, a, b}, {11});
+}
+
+TEST(lanes_finish_pairings) {
+  const auto any = [] { return Fp2{any_fp(), any_fp()}; };
+  const std::vector<Fp12> all{Fp12::one(), Fp12{}, Fp12{{any()}}, GroupT::generator(),
+                              Fp12{{any(), any(), any(), any(), any(), any()}}};
+  in_every_lane(all, [](const std::vector<Fp12>& values) {
+    std::vector<Fp12> found = values;
+    kernels().pairing.finish(found);
+    for (std::size_t k = 0; k < values.size(); ++k) CHECK(found[k] == finished(values[k]));
+  });
+}
+
+TEST(each_pair_is_dealt_to_one_lane) {
+  const Elements<Group2> keys = load_all<Group2>(any_members<G2>(3));
+  for (int run = 0; run < 200; ++run) {
+    std::vector<Operands> pairs;
+    Numbers ends(below(20)), dealt;
+    for (std::uint32_t& end : ends) {
+      for (std::size_t n = below(below(5) ? 4 : 300); n > 0; --n) {
+        pairs.push_back({{}, keys[below(3)]});
+      }
+      end = static_cast<std::uint32_t>(pairs.size());
+    }
+    for (const auto& [strands, shared] : bls12_381::deal(pairs, ends)) {
+      CHECK(!strands.empty() && strands.size() <= kLanes);
+      for (std::size_t k = 0; k < strands.size(); ++k) {
+        const auto& [product, own] = strands[k];
+        CHECK(k == 0 || own.size() <= strands[k - 1].pairs.size());
+        for (const std::uint32_t i : own) {
+          CHECK(dealt.emplace_back(i) < ends[product] && (product == 0 || i >= ends[product - 1]));
+        }
+        for (std::size_t j = 0; j < shared; ++j) {
+          CHECK(pairs[own.at(j)].right == pairs[strands[0].pairs[j]].right);
+        }
+      }
+    }
+    std::ranges::sort(dealt);
+    CHECK(dealt == counting(pairs.size()));
+  }
+}

@@ -1,0 +1,42 @@
+"""The kernels under the sanitizers, in emulation, and where their instructions may be."""
+
+import platform
+import re
+import shutil
+
+import pytest
+from support.cpp_cases import HAS_IFMA, LIBRARY, NO_IFMA, SOURCE, TESTS, build, cases, run
+
+STEMS = ("lane_field", "lane_kernels", "roots")
+FILES = [TESTS / f"{stem}.cpp" for stem in (*STEMS, "main", "reference", "reference_bn254")]
+FILES += sorted((SOURCE / "curve" / "bls12_381" / "lanes").glob("*.cpp"))
+CASES = [case for case in cases(*STEMS) if "scalar_path" not in case]
+
+
+@pytest.fixture(autouse=True)
+def vectors_allowed(monkeypatch):
+    monkeypatch.delenv("AUTOBATCH_SCALAR", raising=False)
+
+
+@pytest.mark.skipif(not HAS_IFMA, reason=NO_IFMA)
+def test_the_kernels_under_the_sanitizers(tmp_path):
+    assert run(build(tmp_path, FILES, sanitize=True), *CASES) == ""
+
+
+def test_the_kernels_in_emulation_keep_their_bounds(tmp_path):
+    assert run(build(tmp_path, FILES, "-O1", "-DAUTOBATCH_EMULATE_LANES"), *CASES) == ""
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86-64 has the kernels")
+@pytest.mark.skipif(not shutil.which("objdump"), reason="needs objdump")
+def test_no_function_that_scalar_code_may_share_has_a_vector_instruction():
+    listing = run("objdump", "--disassemble", "--demangle", "--no-show-raw-insn", LIBRARY)
+    found = {}
+    for member in re.split(r"\n(?=\S+:\s+file format)", listing):
+        if "::bls12_381::lanes::" not in member:
+            continue
+        for name, body in re.findall(r"^\w+ <(.*)>:\n((?:.+\n)*)", member, re.MULTILINE):
+            if re.search(r"\t(v|k)[a-z]", body):
+                found[name] = "lanes::" in name
+    assert len(found) > 20
+    assert [name for name, own in found.items() if not own] == []
