@@ -90,6 +90,8 @@ void tower_agrees() {
     blst_fp12_inverse(expected.raw(), a[k].raw());
     return expected;
   }));
+  const Line<Fp2> l{x.even.c0, x.even.c2, y.odd.c2}, m{y.even.c1, x.odd.c0, y.odd.c0};
+  CHECK(!(!(times_lines(x, l, m) == x * l * m)).any());
   CHECK(is(x * Line<Fp2>{y.even.c0, y.even.c1, y.odd.c1}, [&](auto k) {
     return a[k] * bls12_381::Fp12{{b[k].c[0], b[k].c[1], {}, {}, b[k].c[4], {}}};
   }));

@@ -59,32 +59,36 @@ Runs fill_buckets(In<std::uint32_t> ids, std::uint32_t buckets, std::size_t firs
 }
 
 // From the top digit down: the buckets that have the digit make up its sum, and then join the
-// buckets that are named by their remaining digits. Two additions a bucket in all.
+// buckets that are named by their remaining digits. Two additions a bucket in all. The digits' sums
+// wait until the end, so that they share their rounds.
 template <class G>
 Elements<G> drain_buckets(Elements<G> buckets, const Windows& windows, std::size_t count) {
-  Elements<G> sums(count * windows.size);
+  Runs digits;
   std::uint32_t place = windows.top_place(), held = windows.buckets();
-  for (unsigned position = windows.size; position-- > 0; place /= windows.radix) {
+  for (std::size_t first = 0; place > 0; place /= windows.radix) {
     const std::uint32_t kept = windows.radix == 2 ? place - 1 : (place - 1) / 2;
-    Runs runs;
+    Runs joins;
     for (std::size_t window = 0; window < count; ++window) {
-      const auto at = [&](std::uint32_t name) { return window * held + name - 1; };
+      const auto at = [&](std::uint32_t name) { return first + window * held + name - 1; };
       for (std::uint32_t name = 1; name <= kept; ++name) {
-        runs.add(at(name));
-        if (place + name <= held) runs.add(at(place + name));
-        if (windows.radix == 3) runs.add(at(place - name), true);
-        runs.close();
+        joins.add(at(name));
+        if (place + name <= held) joins.add(at(place + name));
+        if (windows.radix == 3) joins.add(at(place - name), true);
+        joins.close();
       }
+      for (std::uint32_t name = kept + 1; name <= held; ++name) digits.add(at(name));
+      digits.close();
     }
-    for (std::size_t window = 0; window < count; ++window) {
-      for (std::uint32_t name = kept + 1; name <= held; ++name) runs.add(window * held + name - 1);
-      runs.close();
-    }
-    buckets = sum_runs<G>(buckets, runs);
-    for (std::size_t window = 0; window < count; ++window) {
-      sums[window * windows.size + position] = buckets[count * kept + window];
-    }
+    const Elements<G> joined = sum_runs<G>(buckets, joins);
+    first = buckets.size();
+    buckets.reserve(first + joined.size());
+    buckets.insert(buckets.end(), joined.begin(), joined.end());
     held = kept;
+  }
+  const Elements<G> by_position = sum_runs<G>(buckets, digits);
+  Elements<G> sums(by_position.size());
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    sums[i % count * windows.size + windows.size - 1 - i / count] = by_position[i];
   }
   return sums;
 }

@@ -15,6 +15,22 @@ template <class Field>
   return a + a + a;
 }
 
+// A field may add up products before it reduces them. These are for one that does not.
+template <class Field>
+Field product(const Field& a, const Field& b) {
+  return a * b;
+}
+
+template <class Field>
+Field squared(const Field& a) {
+  return square(a);
+}
+
+template <class Field>
+Field reduced(const Field& a) {
+  return a;
+}
+
 // The sum of p and the point at `x` on the line through p with this slope.
 template <class Field>
 Affine<Field> third_point(const Affine<Field>& p, const Field& x, const Field& slope) {
@@ -44,7 +60,7 @@ struct Formulas {
     const Field s = doubled(p.x * yy2);
     p.z = doubled(p.y * p.z);
     p.x = square(m) - s - s;
-    p.y = m * (s - p.x) - doubled(square(yy2));
+    p.y = reduced(product(m, s - p.x) - doubled(squared(yy2)));
   }
 
   template <class Point>
@@ -69,7 +85,7 @@ struct Formulas {
     const auto& [run, rise] = chord;
     const Field run2 = square(run), run3 = run2 * run, v = p.x * run2;
     p.x = square(rise) - run3 - v - v;
-    p.y = rise * (v - p.x) - p.y * run3;
+    p.y = reduced(product(rise, v - p.x) - product(p.y, run3));
     p.z = p.z * run;
   }
 

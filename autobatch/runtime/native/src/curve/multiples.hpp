@@ -32,7 +32,11 @@ typename G::Element pippenger(In<typename G::Element> elements, In<Multiple> mul
     const std::int32_t value = wide::signed_digit(magnitude, window, windows.size);
     return negative ? -value : value;
   };
-  return normalised<G>(horner<G>(digit_sums<G>(elements, ids, windows, digit, threads), 2));
+  Elements<G> by_window(windows.count);
+  horners<G>(digit_sums<G>(elements, ids, windows, digit, threads), 1, by_window);
+  typename G::Element total;
+  horners<G>(by_window, windows.size, {&total, 1});
+  return total;
 }
 
 // Each element's first `size` odd multiples, for `size` a power of two: multiple 2 j + 1 of

@@ -70,6 +70,7 @@ struct Points {
   static bool is_identity(const Element& p) { return is_zero(p.y); }
   static bool is_identity(const Sum& p) { return is_zero(p.z); }
   static Element negated(const Element& p) { return {p.x, -p.y}; }
+  static void negate(Element& p) { p.y = -p.y; }
   static Sum lift(const Element& p) { return {p.x, p.y, is_identity(p) ? Field{} : Field::one()}; }
 
   static void twice(Sum& p) {

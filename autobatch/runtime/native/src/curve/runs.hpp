@@ -40,6 +40,23 @@ void fold_runs(Elements<G>& items, In<std::uint32_t> ends, std::uint32_t offset)
   }
 }
 
+// The signs are random, so the negative ones are listed first: a branch would often be mistaken.
+template <class G>
+void gather(In<typename G::Element> elements, In<std::uint32_t> picks, Elements<G>& items) {
+  if (picks.size() > items.capacity())
+    items = Elements<G>();  // or the old and the new would both be held
+  items.reserve(picks.size());
+  items.resize(picks.size());
+  std::vector<std::uint32_t> negative(picks.size() + 1);
+  std::size_t count = 0;
+  for (std::uint32_t i = 0; i < picks.size(); ++i) {
+    items[i] = elements[picks[i] / 2];
+    negative[count] = i;
+    count += picks[i] % 2;
+  }
+  for (std::size_t k = 0; k < count; ++k) G::negate(items[negative[k]]);
+}
+
 template <class G>
 Elements<G> sum_runs(In<typename G::Element> elements, const Runs& runs) {
   constexpr std::size_t kBlock = (192 << 10) / sizeof(typename G::Element);  // stays in the cache
@@ -48,12 +65,8 @@ Elements<G> sum_runs(In<typename G::Element> elements, const Runs& runs) {
   for (std::size_t first = 0, last = 0; first < runs.ends.size(); first = last) {
     const std::uint32_t offset = runs.begin(first);
     while (last < runs.ends.size() && runs.begin(last) - offset < kBlock) ++last;
-    items.clear();
-    items.reserve(runs.begin(last) - offset);
-    for (std::size_t i = offset; i < runs.begin(last); ++i) {
-      const auto& element = elements[runs.picks[i] / 2];
-      items.push_back(runs.picks[i] % 2 ? G::negated(element) : element);
-    }
+    gather<G>(elements, In<std::uint32_t>(runs.picks).subspan(offset, runs.begin(last) - offset),
+              items);
     fold_runs<G>(items, In<std::uint32_t>(runs.ends).subspan(first, last - first), offset);
     for (std::size_t k = first; k < last; ++k) {
       sums.push_back(runs.begin(k) == runs.ends[k] ? G::identity() : items[runs.begin(k) - offset]);

@@ -19,6 +19,7 @@ struct Target {
   static Element identity() { return Field::one(); }
   static bool is_identity(const Element& a) { return a == Field::one(); }
   static Element negated(const Element& a) { return conjugate(a); }
+  static void negate(Element& a) { a = conjugate(a); }
   static Sum lift(const Element& a) { return a; }
   static void twice(Sum& a) { a = cyclotomic_square(a); }
   static void normalise(In<Sum> sums, Out<Element> out) { std::ranges::copy(sums, out.begin()); }

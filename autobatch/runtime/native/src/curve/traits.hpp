@@ -4,7 +4,7 @@
 // supply the first block.
 //
 //   Element, Sum             stored and accumulating forms; equal Elements have equal bytes
-//   identity(), is_identity(e), negated(e), lift(e), twice(sum), add(sum, e)
+//   identity(), is_identity(e), negated(e), negate(e), lift(e), twice(sum), add(sum, e)
 //   normalise(sums, out)     Sums to Elements
 //   add_all(additions)       many independent additions of Elements
 //   kRowsInTest              any k such that the cofactor has no prime factor below 3^k

@@ -70,7 +70,10 @@ inline Fp operator-(const Fp& a, const Fp& b) {
   blst_fp_sub(&out.raw, &a.raw, &b.raw);
   return out;
 }
-inline Fp operator-(const Fp& a) { return Fp{} - a; }
+inline Fp operator-(const Fp& a) {
+  static constexpr Fp kZero{};
+  return kZero - a;
+}
 inline Fp operator*(const Fp& a, const Fp& b) {
   Fp out;
   blst_fp_mul(&out.raw, &a.raw, &b.raw);

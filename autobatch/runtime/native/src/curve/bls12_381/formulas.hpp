@@ -69,12 +69,13 @@ struct Projective {
 // These two move t on, and return the line that took it there.
 template <class Field>
 Line<Field> tangent(Projective<Field>& t) {
-  const Field yy = square(t.y), zz = square(t.z), yz2 = square(t.y + t.z) - yy - zz;
+  const Field xx = square(t.x), yy = square(t.y), zz = square(t.z);
+  const Field yz2 = square(t.y + t.z) - yy - zz;
   const Field e = tripled(doubled(doubled(twisted(zz))));  // 3 b z^2
   const Field f = tripled(e);
-  const Line<Field> line{e - yy, tripled(square(t.x)), -yz2};
-  t.x = doubled(t.x * t.y) * (yy - f);
-  t.y = square(yy + f) - tripled(square(doubled(e)));
+  const Line<Field> line{e - yy, tripled(xx), -yz2};
+  t.x = (square(t.x + t.y) - xx - yy) * (yy - f);
+  t.y = reduced(squared(yy + f) - tripled(squared(doubled(e))));
   t.z = doubled(doubled(yy * yz2));
   return line;
 }

@@ -14,7 +14,7 @@ LANES_INLINE Fp2 reduced_pair(Wide re, Wide im) {
   return {quotient(re), quotient(im)};
 }
 
-LANES_INLINE Fp reduced(Wide a) {
+LANES_INLINE Fp reduced_alone(Wide a) {
   divide(a);
   return quotient(a);
 }
@@ -60,7 +60,11 @@ Fp operator*(const Fp& a, const Fp& b) {
   return quotient(sum);
 }
 
-Fp square(const Fp& a) { return reduced(squared(factor(a))); }
+Fp square(const Fp& a) { return reduced_alone(squared(factor(a))); }
+
+Wide product(const Fp& a, const Fp& b) { return product(factor(a), factor(b)); }
+Wide squared(const Fp& a) { return squared(factor(a)); }
+Fp reduced(const Wide& a) { return reduced_alone(a); }
 
 Fp shrunk(const Fp& a) { return carried_once(below_twice(a).limb); }
 
@@ -95,7 +99,7 @@ Fp2 square(const Fp2& a) { return {(a.re + a.im) * (a.re - a.im), (a.re + a.re) 
 
 Fp2 operator*(const Fp2& a, const Fp& b) { return {a.re * b, a.im * b}; }
 
-Fp norm(const Fp2& a) { return reduced(squared(factor(a.re)) + squared(factor(a.im))); }
+Fp norm(const Fp2& a) { return reduced_alone(squared(factor(a.re)) + squared(factor(a.im))); }
 
 }  // namespace autobatch::curve::bls12_381::lanes
 

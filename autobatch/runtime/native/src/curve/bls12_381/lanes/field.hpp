@@ -55,6 +55,9 @@ LANES_INLINE Fp select(Mask mask, const Fp& set, const Fp& clear) {
 
 Fp operator*(const Fp&, const Fp&);
 Fp square(const Fp&);
+Wide product(const Fp&, const Fp&);
+Wide squared(const Fp&);
+Fp reduced(const Wide&);
 // The same value, reduced. A sum that is fed back into itself needs it, or it would grow.
 Fp shrunk(const Fp&);
 Mask is_zero(const Fp&);

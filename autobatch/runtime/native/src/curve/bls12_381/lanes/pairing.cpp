@@ -76,7 +76,10 @@ Fp12 run(In<Operands> pairs, const Pass& pass, Out<std::uint8_t> outside) {
   bool first = true;
   walk([&](bool doubling) {
     if (doubling && !std::exchange(first, false)) f = square(f);
-    for (Slot& slot : slots) f = f * slot.advance(doubling);
+    for (std::size_t i = 0; i + 1 < slots.size(); i += 2) {
+      f = times_lines(f, slots[i].advance(doubling), slots[i + 1].advance(doubling));
+    }
+    if (slots.size() % 2) f = f * slots.back().advance(doubling);
   });
   for (const Slot& slot : slots) slot.report(outside);
   return conjugate(f);  // because the curve's parameter is negative

@@ -112,6 +112,19 @@ Fp12 operator*(const Fp12& a, const Line<Fp2>& line) {
                   product(a.even + a.odd, constant, by_x + by_y));
 }
 
+// The product of two lines has five coefficients: even + (odd1 + odd2 v) v w.
+Fp12 times_lines(const Fp12& a, const Line<Fp2>& l, const Line<Fp2>& m) {
+  const Wide2 cc = product(l.constant, m.constant), xx = product(l.by_x, m.by_x);
+  const Wide2 yy = product(l.by_y, m.by_y);
+  const Fp6 even{reduced(cc + twisted(yy)),
+                 reduced(product(l.constant + l.by_x, m.constant + m.by_x) - cc - xx), reduced(xx)};
+  const Fp2 odd1 = reduced(product(l.constant + l.by_y, m.constant + m.by_y) - cc - yy);
+  const Fp2 odd2 = reduced(product(l.by_x + l.by_y, m.by_x + m.by_y) - xx - yy);
+  return combined(product(a.even, even),
+                  product({twisted(a.odd.c2), a.odd.c0, a.odd.c1}, odd1, odd2),
+                  product(a.even + a.odd, {even.c0, even.c1 + odd1, even.c2 + odd2}));
+}
+
 Fp12 square(const Fp12& a) {
   const Fp6 cross = reduced(product(a.even, a.odd));
   const Fp6 both = reduced(product(a.even + a.odd, plus_v_times(a.even, a.odd)));

@@ -25,6 +25,7 @@ void store(const Places<bls12_381::Fp12>&, const Fp12&);
 Fp12 operator*(const Fp12&, const Fp12&);
 // Times constant + by_x v + by_y v w.
 Fp12 operator*(const Fp12&, const Line<Fp2>&);
+Fp12 times_lines(const Fp12&, const Line<Fp2>&, const Line<Fp2>&);
 Fp12 square(const Fp12&);
 Fp12 inverse(const Fp12&);
 Fp12 conjugate(const Fp12&);
