@@ -85,11 +85,7 @@ void tower_agrees() {
   CHECK(is(square(x), [&](auto k) { return square(a[k]); }));
   CHECK(is(frobenius(x, 1), [&](auto k) { return frobenius(a[k], 1); }));
   CHECK(is(frobenius(x, 2), [&](auto k) { return frobenius(a[k], 2); }));
-  CHECK(is(inverse(x), [&](auto k) {
-    bls12_381::Fp12 expected;
-    blst_fp12_inverse(expected.raw(), a[k].raw());
-    return expected;
-  }));
+  CHECK(is(inverse(x), [&](auto k) { return inverse(a[k]); }));
   const Line<Fp2> l{x.even.c0, x.even.c2, y.odd.c2}, m{y.even.c1, x.odd.c0, y.odd.c0};
   CHECK(!(!(times_lines(x, l, m) == x * l * m)).any());
   CHECK(is(x * Line<Fp2>{y.even.c0, y.even.c1, y.odd.c1}, [&](auto k) {

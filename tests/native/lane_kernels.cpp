@@ -214,6 +214,7 @@ TEST(lanes_run_miller_loops) {
   check_products({a, b, c, a, b, a, a, c, a, b, c, a, a, b, c, a}, {2, 4, 6, 8, 10, 12, 14, 16});
   check_products({a, small, small, b, small, c, a, small, small, c}, {2, 4, 6, 8, 10});
   check_products({a, b, c, a, b, c, a, b, c, a, b}, {11});
+  check_products({a, b, c, b}, {4}), check_products({a, small}, {2}), check_products({}, {0});
 }
 
 TEST(lanes_finish_pairings) {

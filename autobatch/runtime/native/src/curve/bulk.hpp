@@ -108,7 +108,7 @@ template <class C>
 void millers(In<Pair<typename C::Left, typename C::Right>> pairs, In<std::uint32_t> ends,
              Out<typename C::Target::Element> out, Out<std::uint8_t> outside) {
   const auto kernel = [&](const auto& kernels) { kernels.millers(pairs, ends, out, outside); };
-  if (in_lanes<C>(pairs.size(), kLeastForLanes, kernel)) return;
+  if (in_lanes<C>(pairs.size(), 1, kernel)) return;
   for (std::size_t k = 0, begin = 0; k < ends.size(); begin = ends[k++]) {
     const std::size_t size = ends[k] - begin;
     out[k] = size == 0 ? C::Target::identity()
@@ -119,7 +119,7 @@ void millers(In<Pair<typename C::Left, typename C::Right>> pairs, In<std::uint32
 template <class C>
 void finish_all(Out<typename C::Target::Element> values) {
   const auto kernel = [&](const auto& kernels) { kernels.finish(values); };
-  if (in_lanes<C>(values.size(), kLeastForLanes, kernel)) return;
+  if (in_lanes<C>(values.size(), 1, kernel)) return;
   for (auto& value : values) {
     if (!C::Target::is_identity(value)) value = C::finish(value);
   }

@@ -151,6 +151,11 @@ inline Fp12 square(const Fp12& a) {
   blst_fp12_sqr(out.raw(), a.raw());
   return out;
 }
+inline Fp12 inverse(const Fp12& a) {
+  Fp12 out;
+  blst_fp12_inverse(out.raw(), a.raw());
+  return out;
+}
 inline Fp12 cyclotomic_square(const Fp12& a) {
   Fp12 out;
   blst_fp12_cyclotomic_sqr(out.raw(), a.raw());

@@ -17,6 +17,11 @@ struct Line {
 struct Prepared {
   std::array<Line<Fp2>, 63 + std::popcount(kZ) - 1> lines;
   bool outside;
+
+  // The three coefficients of a line's value at p.
+  Line<Fp2> at(std::size_t step, const Affine<Fp>& p) const {
+    return {lines[step].constant, lines[step].by_x * p.x, lines[step].by_y * p.y};
+  }
 };
 
 // Kept for the points used last.

@@ -21,8 +21,7 @@ Fp12 loop_over_lines(In<Operands> pairs, Out<std::uint8_t> outside) {
   walk([&](bool doubling) {
     if (doubling && step > 0) f = square(f);
     for (std::size_t i = 0; i < pairs.size(); ++i) {
-      const auto& [constant, by_x, by_y] = all[i]->lines[step];
-      const Line<Fp2> value{constant, by_x * pairs[i].left.x, by_y * pairs[i].left.y};
+      const Line<Fp2> value = all[i]->at(step, pairs[i].left);
       blst_fp12_mul_by_xy00z0(f.raw(), f.raw(), reinterpret_cast<const blst_fp6*>(&value));
     }
     ++step;

@@ -53,6 +53,16 @@ LANES_INLINE Fp select(Mask mask, const Fp& set, const Fp& clear) {
   return out;
 }
 
+// Lane k is lane from[k] of the sixteen in a and b.
+LANES_INLINE Fp rearranged(const Fp& a, const Fp& b, Words from) {
+  Fp out;
+  LANES_UNROLLED for (int i = 0; i < kLimbs; ++i) {
+    out.limb[i] = pick_words(a.limb[i], b.limb[i], from);
+  }
+  out.bound = either(a.bound, b.bound);
+  return out;
+}
+
 Fp operator*(const Fp&, const Fp&);
 Fp square(const Fp&);
 Wide product(const Fp&, const Fp&);
@@ -108,6 +118,9 @@ inline Fp2 shrunk(const Fp2& a) { return {shrunk(a.re), shrunk(a.im)}; }
 inline Mask is_zero(const Fp2& a) { return is_zero(a.re) && is_zero(a.im); }
 inline Mask is_odd(const Fp2& a) { return is_odd(select(is_zero(a.re), a.im, a.re)); }
 inline Mask operator==(const Fp2& a, const Fp2& b) { return is_zero(a - b); }
+LANES_INLINE Fp2 rearranged(const Fp2& a, const Fp2& b, Words from) {
+  return {rearranged(a.re, b.re, from), rearranged(a.im, b.im, from)};
+}
 LANES_INLINE Fp2 select(Mask mask, const Fp2& set, const Fp2& clear) {
   return {select(mask, set.re, clear.re), select(mask, set.im, clear.im)};
 }

@@ -5,12 +5,17 @@
 #include "curve/bls12_381/lanes/begin.hpp"
 // After begin.hpp, to be compiled for the lanes.
 #include "curve/bls12_381/formulas.hpp"
+#include "curve/bls12_381/lanes/cyclotomic.hpp"
+#include "curve/bls12_381/lanes/spread.hpp"
 #include "curve/bls12_381/lanes/tower.hpp"
 
 namespace autobatch::curve::bls12_381::lanes {
 namespace {
 
 using Value = bls12_381::Fp12;
+
+// Up to so many, spreading one value over the lanes beats leaving the other lanes empty.
+constexpr std::size_t kMostAlone = 4;
 
 // One pair of each strand that is long enough.
 class Slot {
@@ -85,9 +90,28 @@ Fp12 run(In<Operands> pairs, const Pass& pass, Out<std::uint8_t> outside) {
   return conjugate(f);  // because the curve's parameter is negative
 }
 
+Value run_alone(In<Operands> pairs, Out<std::uint8_t> outside) {
+  std::array<std::shared_ptr<const Prepared>, kMostAlone> all;
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    outside[i] = (all[i] = prepared(pairs[i].right))->outside;
+  }
+  Spread f = spread(Value::one());
+  std::size_t step = 0;
+  walk([&](bool doubling) {
+    if (doubling && step > 0) f = f * f;
+    for (std::size_t i = 0; i < pairs.size(); ++i) f = f * all[i]->at(step, pairs[i].left);
+    ++step;
+  });
+  return gathered(conjugate(f));
+}
+
 void millers(In<Operands> pairs, In<std::uint32_t> ends, Out<Value> out,
              Out<std::uint8_t> outside) {
   constexpr Value kOne = Value::one();
+  if (ends.size() == 1 && !pairs.empty() && pairs.size() <= kMostAlone) {
+    out[0] = run_alone(pairs, outside);
+    return;
+  }
   std::ranges::fill(out, kOne);
   for (const Pass& pass : deal(pairs, ends)) {
     std::array<Value, kLanes> values;
@@ -99,23 +123,14 @@ void millers(In<Operands> pairs, In<std::uint32_t> ends, Out<Value> out,
   }
 }
 
-// To the power 3 (p^12 - 1) / r, as in blst. With z = -kZ, the hard part 3 (p^4 - p^2 + 1) / r is
-// (z - 1)^2 (z + p) (z^2 + p^2 - 1) + 3 (Hayashida, Hayasaka and Teruya).
-Fp12 finished(const Fp12& f) {
-  const Fp12 unitary = conjugate(f) * inverse(f);
-  const Fp12 easy = frobenius(unitary, 2) * unitary;
-  Fp12 hard = to_the_z(easy) * easy;
-  hard = to_the_z(hard) * hard;
-  hard = conjugate(to_the_z(hard)) * frobenius(hard, 1);
-  hard = to_the_z(to_the_z(hard)) * frobenius(hard, 2) * conjugate(hard);
-  Fp12 twice = easy;
-  square_repeatedly(twice, 1);
-  return hard * twice * easy;
-}
-
 void finish(Out<Value> values) {
-  for (std::size_t at = 0; at < values.size(); at += kLanes) {
-    store(places(values, at), finished(load(places(In<Value>(values), at))));
+  std::size_t at = 0;
+  for (; at + kMostAlone < values.size(); at += kLanes) {
+    const Fp12 f = load(places(In<Value>(values), at));
+    store(places(values, at), finished(conjugate(f) * inverse(f)));
+  }
+  for (; at < values.size(); ++at) {
+    values[at] = gathered(finished(spread(conjugate(values[at]) * inverse(values[at]))));
   }
 }
 

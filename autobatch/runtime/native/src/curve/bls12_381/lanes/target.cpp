@@ -3,6 +3,7 @@
 
 #ifdef AUTOBATCH_LANES
 #include "curve/bls12_381/lanes/begin.hpp"
+#include "curve/bls12_381/lanes/cyclotomic.hpp"
 #include "curve/bls12_381/lanes/tower.hpp"
 
 namespace autobatch::curve::bls12_381::lanes {

@@ -165,18 +165,6 @@ void square_repeatedly(Fp12& a, unsigned times) {
   }
 }
 
-Fp12 to_the_z(const Fp12& a) {
-  Fp12 power = a;
-  for (std::uint64_t rest = kZ << 1, left = 63; left > 0;) {
-    const auto steps = static_cast<unsigned>(rest == 0 ? left : std::countl_zero(rest) + 1);
-    square_repeatedly(power, steps);
-    if (rest != 0) power = power * a;
-    rest <<= steps;
-    left -= steps;
-  }
-  return power;
-}
-
 }  // namespace autobatch::curve::bls12_381::lanes
 
 #include "curve/bls12_381/lanes/end.hpp"

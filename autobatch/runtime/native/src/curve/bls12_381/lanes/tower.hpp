@@ -32,8 +32,6 @@ Fp12 conjugate(const Fp12&);
 Fp12 frobenius(const Fp12&, unsigned times);  // 1 or 2
 Mask operator==(const Fp12&, const Fp12&);
 
-// These two are for the cyclotomic subgroup.
-void square_repeatedly(Fp12&, unsigned times);
-Fp12 to_the_z(const Fp12&);  // to the power kZ
+void square_repeatedly(Fp12&, unsigned times);  // in the cyclotomic subgroup
 
 }  // namespace autobatch::curve::bls12_381::lanes
