@@ -43,6 +43,17 @@ struct Batch {
                             below(2) == 0});
   }
 
+  // The exponents are these weights, each times the factor.
+  template <class E, class Other>
+  void weighted(Operand<E> points, Operand<Other> partners, const std::vector<Scalar>& weights,
+                const Scalar& factor) {
+    std::vector<Scalar> exponents;
+    for (const Scalar& weight : weights) exponents.push_back(zr.mul(weight, factor));
+    if constexpr (std::is_same_v<E, G1>) pair(points, partners, exponents, true);
+    if constexpr (std::is_same_v<E, G2>) pair(partners, points, exponents, true);
+    claims.pairs.back().common = {weights, factor};
+  }
+
   Outcome judge() {
     claims.on_copied = [&] { free_elements(); };
     const Outcome outcome = curve.judge(claims, budget, 1 + below(3));

@@ -105,15 +105,17 @@ void multiplications() {
   in_every_lane(numbers, [](const std::vector<Digits>& own) {
     Elements<G> digits, found(own.size());
     for (const Digits& number : own) digits.insert(digits.end(), number.begin(), number.end());
-    horners<G>(digits, 2, found);
-    for (std::size_t k = 0; k < own.size(); ++k) {
-      const auto upper = sum_of<G>(own[k][1], multiple<G>(own[k][2], number(4)));
-      CHECK(found[k] == sum_of<G>(own[k][0], multiple<G>(upper, number(4))));
+    for (const unsigned radix : {3, 4}) {
+      horners<G>(digits, radix, found);
+      for (std::size_t k = 0; k < own.size(); ++k) {
+        const auto upper = sum_of<G>(own[k][1], multiple<G>(own[k][2], number(radix)));
+        CHECK(found[k] == sum_of<G>(own[k][0], multiple<G>(upper, number(radix))));
+      }
     }
   });
   // The lanes answer for themselves where nothing is in the way.
   typename G::Sum sum{};
-  G::kernels()->horners(numbers[0], 2, {&sum, 1});
+  G::kernels()->horners(numbers[0], 4, {&sum, 1});
   CHECK(normalised<G>(sum) == sum_of<G>(multiple<G>(p, number(4)), multiple<G>(q, number(17))));
 }
 

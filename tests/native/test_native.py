@@ -47,7 +47,7 @@ def test_case_with_vectors(program, case, monkeypatch):
     assert run(program, case) == ""
 
 
-ON_ANY_CURVE = cases("elements", "graphs", "judge", "products")
+ON_ANY_CURVE = cases("crowds", "elements", "graphs", "judge", "products")
 
 
 @pytest.mark.parametrize("case", [c for c in ON_ANY_CURVE if not BLS12_381_ONLY.search(c)])

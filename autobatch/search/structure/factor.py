@@ -207,9 +207,10 @@ def _combination(scaled: Sequence[tuple[Line, Polynomial]], cells: Cells) -> tup
     """The key for these lines and scalars. What all scalars share stays on the summed side."""
     shared = common_part(atoms for _, scalar in scaled for atoms in scalar)
     number = divisor(n for _, scalar in scaled for n in scalar.values())
-    powers = [
-        raised(line.operand, written({without(a, shared): n // number for a, n in scalar.items()}))
-        for line, scalar in scaled
-    ]
+    bases: dict[Expr, list[Expr]] = {}  # those with one exponent need one power
+    for line, scalar in scaled:
+        exponent = written({without(a, shared): n // number for a, n in scalar.items()})
+        bases.setdefault(exponent, []).append(line.operand)
+    powers = [raised(product(own, own[0].type), exponent) for exponent, own in bases.items()]
     key = scaled[0][0]._replace(operand=product(powers, powers[0].type))
     return key, {c._replace(atoms=monomial(c.atoms + shared)): n * number for c, n in cells.items()}

@@ -64,36 +64,47 @@ constexpr std::size_t row_tests(std::size_t rows) {
   return (rows + G::kRowsInTest - 1) / G::kRowsInTest;
 }
 
-// Where the cofactor has no small prime, several rows are joined and share one exact test.
-template <class G>
-bool rows_pass(In<typename G::Element> rows, unsigned threads) {
-  std::vector<typename G::Sum> joined;
-  for (std::size_t j = 0; j < rows.size(); j += G::kRowsInTest) {
-    const std::size_t count = std::min<std::size_t>(G::kRowsInTest, rows.size() - j);
-    joined.push_back(horner<G>(rows.subspan(j, count), 3));
-  }
-  Elements<G> sums(joined.size());
-  G::normalise(joined, sums);
-  return std::ranges::count(test_each<G>(sums, threads), 1) == 0;
-}
-
 // What the row sums cost, counted in exact tests, where the two ways break even.
 template <class G>
 constexpr std::size_t kRowSumsInTests = std::is_same_v<typename G::Public, GT> ? 250 : 32;
 
+template <class G>
+bool rows_pass(In<typename G::Element> rows, unsigned digits, Budget*, unsigned threads);
+
+// True only if a test by rows paid, was in the budget, and passed.
+template <class G>
+bool pass_by_rows(In<typename G::Element> elements, Budget& budget, unsigned threads) {
+  if (elements.size() < row_tests<G>(budget.digits()) + kRowSumsInTests<G>) return false;
+  if (!budget.spend_row_test()) return false;
+  std::vector<std::uint32_t> ids(elements.size());
+  std::iota(ids.begin(), ids.end(), 0);
+  const auto sums =
+      row_sums<G>(elements, ids, budget.weights(G::kOrder, ids.size()), budget.digits(), threads);
+  return sums && rows_pass<G>(*sums, budget.digits(), nullptr, threads);
+}
+
 // Which elements are outside the subgroup. Only an exact test ever says that one is.
 template <class G>
 Flags find_outsiders(In<typename G::Element> elements, Budget* budget, unsigned threads) {
-  if (G::kNoCofactor) return Flags(elements.size());
-  if (budget && elements.size() >= row_tests<G>(budget->digits()) + kRowSumsInTests<G> &&
-      budget->spend_row_test()) {
-    std::vector<std::uint32_t> ids(elements.size());
-    std::iota(ids.begin(), ids.end(), 0);
-    const auto sums = row_sums<G>(elements, ids, budget->weights(G::kOrder, ids.size()),
-                                  budget->digits(), threads);
-    if (sums && rows_pass<G>(*sums, threads)) return Flags(elements.size());
+  const bool all = G::kNoCofactor || (budget && pass_by_rows<G>(elements, *budget, threads));
+  return all ? Flags(elements.size()) : test_each<G>(elements, threads);
+}
+
+// For several sets of `digits` rows. Where the cofactor has no small prime, rows of a set are
+// joined and share a test. With a budget, many of those may be tested by rows in their turn.
+template <class G>
+bool rows_pass(In<typename G::Element> rows, unsigned digits, Budget* budget, unsigned threads) {
+  const std::size_t sets = rows.size() / digits, tests = row_tests<G>(digits);
+  Elements<G> padded(sets * tests * G::kRowsInTest, G::identity()), joined(sets * tests);
+  for (std::size_t k = 0; k < sets; ++k) {
+    std::ranges::copy(rows.subspan(k * digits, digits), &padded[k * tests * G::kRowsInTest]);
   }
-  return test_each<G>(elements, threads);
+  if constexpr (G::kRowsInTest == 1) {
+    joined = std::move(padded);
+  } else {
+    horners<G>(padded, 3, joined);
+  }
+  return std::ranges::count(find_outsiders<G>(joined, budget, threads), 1) == 0;
 }
 
 }  // namespace autobatch::curve

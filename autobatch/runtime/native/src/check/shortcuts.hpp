@@ -1,7 +1,8 @@
-// One set of row sums, used twice: to test a term's points, and as their weighted sum.
+// Crowds summed by their short weights. One set of row sums is used twice: to test the points, and
+// as their weighted sum.
 #pragma once
 
-#include "check/graph.hpp"
+#include "check/crowds.hpp"
 
 namespace autobatch::curve {
 
@@ -11,97 +12,142 @@ struct Shortcuts {
   std::vector<bool> replaced;  // by the number of the row
 };
 
-inline constexpr std::size_t kLeastCrowd = 48;
+// Sums the crowds whose points are in G.
+template <class G, class Other>
+class CrowdSums {
+  static constexpr bool kIsLeft = std::is_same_v<typename G::Public, G1>;
 
-// The rows of each partner that has many, if most of their points are distinct and untested.
-inline std::vector<std::vector<std::uint32_t>> crowds(In<std::uint32_t> points, In<State> states,
-                                                      In<std::uint32_t> partners,
-                                                      std::size_t least_untested) {
-  std::vector<std::uint64_t> order(points.size());
-  for (std::size_t i = 0; i < order.size(); ++i) order[i] = std::uint64_t{partners[i]} << 32 | i;
-  std::ranges::sort(order);
-  std::vector<std::vector<std::uint32_t>> found;
-  std::vector<bool> seen(states.size());
-  std::size_t untested = 0;
-  for (std::size_t begin = 0, end = 0; begin < order.size(); begin = end) {
-    while (end < order.size() && order[end] >> 32 == order[begin] >> 32) ++end;
-    if (end - begin < kLeastCrowd) continue;
-    std::vector<std::uint32_t> rows;
-    std::size_t fresh = 0;
-    for (std::size_t k = begin; k < end; ++k) {
-      const std::uint32_t point = points[rows.emplace_back(static_cast<std::uint32_t>(order[k]))];
-      fresh += states[point] == State::Untested && !seen[point];
-      seen[point] = true;
+ public:
+  CrowdSums(Vertices<G>& side, const Vertices<Other>& other, const Claims& claims, Budget& budget,
+            unsigned threads, Shortcuts& shortcuts)
+      : side_(side),
+        other_(other),
+        claims_(claims),
+        budget_(budget),
+        threads_(threads),
+        shortcuts_(shortcuts) {}
+
+  // One test by rows for all terms: it fails if any term's rows do.
+  void test_and_sum() {
+    const std::vector<Crowd> crowds = find(&CrowdFinder::untested, [&](const PairTerm& term) {
+      return points_of(term).pool->standing == Standing::Untested;
+    });
+    if (crowds.empty() || !budget_.spend_row_test()) return;
+    const unsigned digits = budget_.digits();
+    Elements<G> rows(crowds.size() * digits), to_test, sums(crowds.size());
+    std::atomic<bool> too_wide = false;
+    for_each(crowds, [&](std::size_t k, unsigned threads) {
+      const auto own =
+          row_sums<G>(side_.values, crowds[k].points, crowds[k].weights(), digits, threads);
+      if (own) std::ranges::copy(*own, &rows[k * digits]);
+      if (!own) too_wide = true;
+    });
+    if (too_wide) return;
+    // Two terms may have the same draws, so only the rows of one term are added together.
+    for (std::size_t k = 0; k < crowds.size(); ++k) {
+      if (k == 0 || crowds[k].term != crowds[k - 1].term) to_test.resize(to_test.size() + digits);
+      add_each<G>(Out<typename G::Element>(to_test).last(digits), {&rows[k * digits], digits});
     }
-    if (2 * fresh < rows.size()) continue;
-    untested += fresh;
-    found.push_back(std::move(rows));
-  }
-  if (untested < least_untested) found.clear();
-  return found;
-}
-
-// Tries the test by rows on one side of a term whose exponents are its own weights. `first` is the
-// number of the term's first row. False if the side was left as it is.
-template <class G>
-bool take_shortcuts(Vertices<G>& side, bool is_left, In<std::uint32_t> points,
-                    In<std::uint32_t> partners, In<Scalar> weights, std::size_t first,
-                    Budget& budget, unsigned threads, Shortcuts& shortcuts) {
-  const auto groups = crowds(points, side.states, partners, row_tests<G>(budget.digits()));
-  if (groups.empty() || !budget.spend_row_test()) return false;
-  std::vector<std::optional<Elements<G>>> sums(groups.size());
-  Elements<G> total(budget.digits(), G::identity()), weighted(groups.size());
-  const bool many = groups.size() >= 2 * std::size_t{threads};
-  parallel_for(groups.size(), 1, many ? threads : 1, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t k = begin; k < end; ++k) {
-      std::vector<std::uint32_t> ids;
-      std::vector<Scalar> own;
-      for (const std::uint32_t row : groups[k]) {
-        ids.push_back(points[row]);
-        own.push_back(weights[row]);
+    if (!rows_pass<G>(to_test, digits, &budget_, threads_)) {
+      return side_.test(nullptr, threads_, [](std::uint32_t) { return true; });
+    }
+    for (const Crowd& crowd : crowds) {
+      for (const std::uint32_t point : crowd.points) {
+        if (side_.states[point] == State::Untested) side_.states[point] = State::Member;
       }
-      sums[k] = row_sums<G>(side.values, ids, own, budget.digits(), many ? 1 : threads);
-      if (sums[k]) weighted[k] = normalised<G>(horner<G>(*sums[k], 3));
     }
-  });
-  for (const std::optional<Elements<G>>& rows : sums) {
-    if (!rows) return false;
-    add_each<G>(total, *rows);
+    horners<G>(rows, 3, sums);
+    replace(crowds, sums);
   }
-  if (!rows_pass<G>(total, threads)) {
-    side.test(nullptr, threads, [](std::uint32_t) { return true; });
-    return false;
+
+  // A factor that the exponents share is applied once, to the sum.
+  void sum_members() {
+    const std::vector<Crowd> crowds =
+        find(&CrowdFinder::members, [](const PairTerm& term) { return term.common.has_value(); });
+    Elements<G> sums(crowds.size());
+    for_each(crowds, [&](std::size_t k, unsigned threads) {
+      std::vector<Multiple> multiples;
+      for (const Scalar& weight : crowds[k].weights()) {
+        multiples.push_back({crowds[k].points[multiples.size()], wide::centred(weight, G::kOrder)});
+      }
+      sums[k] = pippenger<G>(side_.values, multiples, threads);
+    });
+    replace(crowds, sums);
   }
-  for (std::size_t k = 0; k < groups.size(); ++k) {
-    for (const std::uint32_t row : groups[k]) {
-      if (side.states[points[row]] == State::Untested) side.states[points[row]] = State::Member;
-      shortcuts.replaced[first + row] = true;
+
+ private:
+  static const auto& points_of(const PairTerm& term) {
+    if constexpr (kIsLeft) return term.left;
+    if constexpr (!kIsLeft) return term.right;
+  }
+  static const auto& partners_of(const PairTerm& term) {
+    if constexpr (kIsLeft) return term.right;
+    if constexpr (!kIsLeft) return term.left;
+  }
+
+  template <class Kind, class Wanted>
+  std::vector<Crowd> find(Kind kind, const Wanted& wanted) const {
+    const auto suits = [&](const PairTerm& term) {
+      return term.own_weights && term.records.size() >= CrowdFinder::kLeast && wanted(term);
+    };
+    std::vector<Crowd> crowds;
+    if (std::ranges::none_of(claims_.pairs, suits)) return crowds;
+    std::vector<std::uint32_t> rows_of_partner(other_.values.size());
+    for (const PairTerm& term : claims_.pairs) {
+      for (const std::uint32_t partner : other_.of(partners_of(term))) ++rows_of_partner[partner];
     }
-    const std::uint32_t sum = side.add(weighted[k], State::Member), key = partners[groups[k][0]];
-    shortcuts.edges.push_back(
-        {is_left ? sum : key, is_left ? key : sum, Edge::kNoRow, !is_left, wide::of(1)});
+    CrowdFinder finder(side_.states, std::move(rows_of_partner), row_tests<G>(budget_.digits()));
+    std::uint32_t first = 0;
+    for (const PairTerm& term : claims_.pairs) {
+      if (suits(term)) {
+        const auto points = side_.of(points_of(term)), partners = other_.of(partners_of(term));
+        for (Crowd& crowd : (finder.*kind)(term, first, points, partners)) {
+          const auto is_taken = [&](std::uint32_t row) { return shortcuts_.replaced[first + row]; };
+          if (std::ranges::none_of(crowd.rows, is_taken)) crowds.push_back(std::move(crowd));
+        }
+      }
+      first += static_cast<std::uint32_t>(term.records.size());
+    }
+    return crowds;
   }
-  return true;
-}
+
+  // Calls body(k, threads) for each crowd. The threads share out the crowds, or each one's work.
+  template <class Body>
+  void for_each(In<Crowd> crowds, const Body& body) const {
+    const bool many = crowds.size() >= 2 * std::size_t{threads_};
+    parallel_for(crowds.size(), 1, many ? threads_ : 1, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t k = begin; k < end; ++k) body(k, many ? 1 : threads_);
+    });
+  }
+
+  void replace(In<Crowd> crowds, const Elements<G>& sums) {
+    for (std::size_t k = 0; k < crowds.size(); ++k) {
+      const auto& [term, first, key, rows, points] = crowds[k];
+      for (const std::uint32_t row : rows) shortcuts_.replaced[first + row] = true;
+      const std::uint32_t sum = side_.add(sums[k], State::Member);
+      shortcuts_.edges.push_back({kIsLeft ? sum : key, kIsLeft ? key : sum, Edge::kNoRow, !kIsLeft,
+                                  term->common ? term->common->factor : wide::of(1)});
+    }
+  }
+
+  Vertices<G>& side_;
+  const Vertices<Other>& other_;
+  const Claims& claims_;
+  Budget& budget_;
+  unsigned threads_;
+  Shortcuts& shortcuts_;
+};
 
 template <class C>
 Shortcuts find_shortcuts(Graph<C>& graph, const Claims& claims, Budget& budget, unsigned threads) {
   Shortcuts shortcuts{{}, std::vector<bool>(graph.pairs.all().size())};
   if (claims.fewest_pairings) return shortcuts;  // a shortcut fixes its key
-  std::size_t first = 0;
-  for (const PairTerm& term : claims.pairs) {
-    if (term.own_weights && term.records.size() >= kLeastCrowd) {
-      const auto lefts = graph.left.of(term.left), rights = graph.right.of(term.right);
-      const bool taken = term.left.pool->standing == Standing::Untested &&
-                         take_shortcuts(graph.left, true, lefts, rights, term.exponents, first,
-                                        budget, threads, shortcuts);
-      if (!taken && term.right.pool->standing == Standing::Untested) {
-        take_shortcuts(graph.right, false, rights, lefts, term.exponents, first, budget, threads,
-                       shortcuts);
-      }
-    }
-    first += term.records.size();
-  }
+  CrowdSums left(graph.left, graph.right, claims, budget, threads, shortcuts);
+  CrowdSums right(graph.right, graph.left, claims, budget, threads, shortcuts);
+  left.test_and_sum();
+  right.test_and_sum();
+  left.sum_members();
+  right.sum_members();
   return shortcuts;
 }
 

@@ -56,6 +56,7 @@ class Builder : public std::enable_shared_from_this<Builder> {
   NodeId as(NodeId id, Type type) { return as(id, Shape{type}); }
   Shape unify(NodeIds&);
   NodeId term_operand(NodeId, Type);
+  std::optional<NodeIds> weight_and_common(NodeId exponent);
   void add_step(Step);
   NodeId product(NodeId body);
 

@@ -84,12 +84,19 @@ struct Step {
   NodeIds args;  // the condition, or the operands and then the exponent
   std::string reason = {};
   bool key_is_left = false;
+  bool has_common = false;  // a term's exponent is then in two parts: a weight, and the rest
 };
 
 struct Graph {
   std::vector<Node> nodes;  // operands come first
   std::vector<Scope> scopes = {{}, {}};
   std::vector<Step> steps;
+
+  bool is_negation(const Node& node) const {
+    if (node.op != Op::Sub || nodes[node.args[0]].op != Op::ToZr) return false;
+    const Int* number = std::get_if<Int>(&nodes[nodes[node.args[0]].args[0]].literal);
+    return number && *number == 0;
+  }
 
   bool inside(ScopeId inner, ScopeId outer) const {
     while (inner > outer) inner = scopes[inner].parent;

@@ -111,17 +111,4 @@ Elements<G> digit_sums(In<typename G::Element> elements, In<std::uint32_t> ids,
   return sums;
 }
 
-// The sum of sums[j] * radix^j.
-template <class G>
-typename G::Sum horner(In<typename G::Element> sums, unsigned radix) {
-  typename G::Sum total = G::lift(G::identity());
-  for (std::size_t j = sums.size(); j-- > 0;) {
-    const typename G::Sum once = total;
-    G::twice(total);
-    if (radix == 3) G::add(total, once);
-    G::add(total, sums[j]);
-  }
-  return total;
-}
-
 }  // namespace autobatch::curve

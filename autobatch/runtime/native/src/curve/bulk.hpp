@@ -1,6 +1,7 @@
 // One operation on many values: in lanes if there are kernels and enough values, else in a loop.
 #pragma once
 
+#include "curve/formulas.hpp"
 #include "curve/kernels.hpp"
 #include "curve/parallel.hpp"
 
@@ -87,16 +88,17 @@ void clear_each(Out<typename G::Element> points) {
       [&](std::size_t k) { return G::clear(points[k]); });
 }
 
-// out[k] is the number whose digits in base 2^shift, lowest first, are share k of `digits`.
+// out[k] is the number whose digits, lowest first, are share k of `digits`. The radix is 3 or a
+// power of two.
 template <class G>
-void horners(In<typename G::Element> digits, unsigned shift, Out<typename G::Element> out) {
+void horners(In<typename G::Element> digits, unsigned radix, Out<typename G::Element> out) {
   const std::size_t length = out.empty() ? 0 : digits.size() / out.size();
   fill_sums<G>(
-      out, [&](const auto& kernels, auto& sums) { kernels.horners(digits, shift, sums); },
+      out, [&](const auto& kernels, auto& sums) { kernels.horners(digits, radix, sums); },
       [&](std::size_t k) {
         typename G::Sum sum = G::lift(G::identity());
         for (std::size_t j = length; j-- > 0;) {
-          for (unsigned i = 0; i < shift && !G::is_identity(sum); ++i) G::twice(sum);
+          if (!G::is_identity(sum)) times_radix<G>(sum, radix);
           G::add(sum, digits[k * length + j]);
         }
         return sum;

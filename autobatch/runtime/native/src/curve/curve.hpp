@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -106,12 +107,20 @@ struct Operand {
   std::vector<std::uint32_t> ids;
 };
 
+// Exponent i is weights[i] * factor.
+struct Common {
+  std::vector<Scalar> weights;
+  Scalar factor;
+};
+
 // Row i belongs to record records[i].
 struct Rows {
   std::vector<std::uint32_t> records;
   std::vector<Scalar> exponents;
-  // Each exponent is plus or minus a weight from the budget, and no two rows have the same draw.
+  // Each exponent, less any common factor, is plus or minus a weight from the budget, and no two
+  // rows have the same draw.
   bool own_weights = false;
+  std::optional<Common> common = {};
 };
 
 struct PairTerm : Rows {

@@ -65,7 +65,7 @@ Elements<G> straus_in_lanes(In<typename G::Element> elements, In<Multiple> multi
     }
   }
   Elements<G> sums(filled.size()), out(ends.size(), G::identity());
-  horners<G>(sum_runs<G>(table, runs), window, sums);
+  horners<G>(sum_runs<G>(table, runs), 1u << window, sums);
   for (std::size_t k = 0; k < filled.size(); ++k) out[filled[k]] = sums[k];
   return out;
 }

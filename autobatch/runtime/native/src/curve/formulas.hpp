@@ -38,6 +38,14 @@ Affine<Field> third_point(const Affine<Field>& p, const Field& x, const Field& s
   return {sum, slope * (p.x - sum) - p.y};
 }
 
+// The radix is 3 or a power of two.
+template <class G>
+void times_radix(typename G::Sum& sum, unsigned radix) {
+  const typename G::Sum once = sum;
+  for (unsigned done = 2; done <= radix; done *= 2) G::twice(sum);
+  if (radix == 3) G::add(sum, once);
+}
+
 // From one Jacobian point to another, over the first one's z.
 template <class Field>
 struct Chord {

@@ -14,8 +14,8 @@ struct GroupKernels {
   void (*add_all)(In<Addition<Element>>);
   void (*endomorphisms)(In<Element>, Out<Element>);
   void (*test)(In<Element>, Out<std::uint8_t> outside);
-  // The digits are those of each sum in turn, lowest first, in base 2^shift.
-  void (*horners)(In<Element> digits, unsigned shift, Out<Sum>);
+  // The digits are those of each sum in turn, lowest first. The radix is 3 or a power of two.
+  void (*horners)(In<Element> digits, unsigned radix, Out<Sum>);
   void (*clear)(In<Element>, Out<Sum>);  // points only
 };
 

@@ -33,9 +33,9 @@ typename G::Element pippenger(In<typename G::Element> elements, In<Multiple> mul
     return negative ? -value : value;
   };
   Elements<G> by_window(windows.count);
-  horners<G>(digit_sums<G>(elements, ids, windows, digit, threads), 1, by_window);
+  horners<G>(digit_sums<G>(elements, ids, windows, digit, threads), 2, by_window);
   typename G::Element total;
-  horners<G>(by_window, windows.size, {&total, 1});
+  horners<G>(by_window, 1u << windows.size, {&total, 1});
   return total;
 }
 

@@ -18,16 +18,14 @@ using columns::Verdicts;
 
 const Node& without_sign(const Graph& graph, columns::NodeId id) {
   const Node& node = graph.nodes[id];
-  if (node.op != Op::Sub || graph.nodes[node.args[0]].op != Op::ToZr) return node;
-  const Node& left = graph.nodes[graph.nodes[node.args[0]].args[0]];
-  const auto* number = std::get_if<columns::Int>(&left.literal);
-  return number && *number == 0 ? without_sign(graph, node.args[1]) : node;
+  return graph.is_negation(node) ? without_sign(graph, node.args[1]) : node;
 }
 
-// Whether the exponent is plus or minus a weight that has the index of every enclosing loop. The
-// values must not decide: the error bound assumes that they do not choose which tests are run.
+// Whether the exponent, less a common factor, is plus or minus a weight that has the index of every
+// enclosing loop. The values must not decide: the error bound assumes that they do not choose which
+// tests are run.
 bool has_own_weights(const Graph& graph, const Step& step) {
-  const Node& weight = without_sign(graph, step.args.back());
+  const Node& weight = without_sign(graph, step.args[step.args.size() - 1 - step.has_common]);
   if (weight.op != Op::Weight) return false;
   for (auto scope = step.scope; scope != columns::kRecords; scope = graph.scopes[scope].parent) {
     const auto is_its_index = [&](columns::NodeId id) {
@@ -152,7 +150,14 @@ class Collector {
     for (std::size_t row = 0; row < claim.records.size(); ++row) {
       if (!verdicts_.live(claim.records[row])) continue;
       out.records.push_back(number_[claim.records[row]]);
-      out.exponents.push_back(store_.get<curve::Scalar>(claim.args.back()[row]));
+      const curve::Scalar& last = store_.get<curve::Scalar>(claim.args.back()[row]);
+      if (!claim.step->has_common) {
+        out.exponents.push_back(last);
+        continue;
+      }
+      if (!out.common) out.common = {{}, last};
+      out.common->weights.push_back(store_.get<curve::Scalar>(claim.args[2][row]));
+      out.exponents.push_back(store_.curve.zr().mul(out.common->weights.back(), last));
     }
     return out;
   }

@@ -53,13 +53,13 @@ class PointsInLanes {
     }
   }
 
-  static void horners(In<Element> digits, unsigned shift, Out<Sum> out) {
+  static void horners(In<Element> digits, unsigned radix, Out<Sum> out) {
     const std::size_t length = digits.size() / out.size();
     for (std::size_t at = 0; at < out.size(); at += kLanes) {
       typename G::Sum sum{};
       Mask started;
       for (std::size_t j = length; j-- > 0;) {
-        for (unsigned i = 0; i < shift && started.any(); ++i) G::twice(sum);
+        if (started.any()) times_radix<G>(sum, radix);
         const auto own = places(at, out.size(), [&](std::size_t k) -> const Element& {
           return digits[k * length + j];
         });

@@ -47,7 +47,7 @@ void test(In<Element> values, Out<std::uint8_t> outside) {
   }
 }
 
-void horners(In<Element> digits, unsigned shift, Out<Element> out) {
+void horners(In<Element> digits, unsigned radix, Out<Element> out) {
   const std::size_t length = digits.size() / out.size();
   for (std::size_t at = 0; at < out.size() && length > 0; at += kLanes) {
     const auto digit = [&](std::size_t j) {
@@ -56,8 +56,9 @@ void horners(In<Element> digits, unsigned shift, Out<Element> out) {
     };
     Fp12 total = digit(length - 1);
     for (std::size_t j = length - 1; j-- > 0;) {
-      square_repeatedly(total, shift);
-      total = total * digit(j);
+      const Fp12 rest = radix == 3 ? total * digit(j) : digit(j);
+      square_repeatedly(total, static_cast<unsigned>(std::bit_width(radix)) - 1);
+      total = total * rest;
     }
     store(places(out, at), total);
   }
