@@ -54,7 +54,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is bbs_group.plan.json, with the digest
-ddf91d768835f9cf99a5244df5efd5745a75592f397561983d5a07345876352e.
+a97535bc22a505da49c744fdc84590d82283bb8efa79d6ad990a80c532fda10b.
 """
 
 # An audit compares this file byte for byte.

@@ -56,7 +56,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is bbs_signature.plan.json, with the digest
-2ddabb0b9e09c2c646ac807b24883473f6638df6107331cc93b8093a21859b48.
+8713a1434c2933f5aec46a3377d5675647a4271d08f6442eafa77610abe4e03f.
 """
 
 # An audit compares this file byte for byte.

@@ -143,7 +143,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is belenios_rf.plan.json, with the digest
-95aeaac841aadf15cc62d30bd151a0bdf354283de8911b8c88e3b51b39d24d23.
+3435916ce38bd1161604c39043c18b15e8ad30b0345fca71450948db307eff24.
 """
 
 # An audit compares this file byte for byte.

@@ -31,7 +31,7 @@
 // 2^-128.
 //
 // The checked plan is bgls.plan.json, with the digest
-// 1ad56928e69d8d3cae535444d17a0ddb2ef0b0f17727c61fe6ebf6bb9f25f90a.
+// 57fbb5315ed9fecf80d28de30f3a6ac646deb4a2e8af6f99f7445d630cb1a110.
 // clang-format off
 #pragma once
 

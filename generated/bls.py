@@ -30,7 +30,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is bls.plan.json, with the digest
-8b6d67f4ec382c356c8c215f136afea1f8bfd39caa3a5ff5e7a61ea317931301.
+965791f68b6954a551012862ab930ce0956464748695715d5f1758e8175dfd0c.
 """
 
 # An audit compares this file byte for byte.

@@ -30,7 +30,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is bls_minpk.plan.json, with the digest
-310f0a070e215fa86ece715a6d50213bddb7ddceeb4fbe203eaac3431f169795.
+f1299f4b3f886525194fa0a1baf45f7e3729b2ed854e8377bdc15131117a7aa7.
 """
 
 # An audit compares this file byte for byte.

@@ -30,7 +30,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is bls_minsig.plan.json, with the digest
-6917e66f2ee107cd7314895949eb9b32d2683c1591056d835632894e68df01f5.
+fb1cd4212ad1de61eded0dd2eee889e1ce43bc770397d9eb5a533084fd419013.
 """
 
 # An audit compares this file byte for byte.

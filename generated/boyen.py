@@ -42,7 +42,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is boyen.plan.json, with the digest
-de5f2bd16ab83882c76eed3dab71c9bf7f4a7a5942485cdda4f6214507e6948e.
+cc28861469a6c872b7b1dfe39ce49a53e82839a08d1dbb9774c4f16fd8c2a683.
 """
 
 # An audit compares this file byte for byte.
@@ -140,7 +140,7 @@ verifier = Verifier(
             combined=_combined,
             secparam=128,
             degree=1,
-            batch_from=2,
+            batch_from=1,
         ),
     ],
 )

@@ -48,7 +48,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is bs_group.plan.json, with the digest
-fdfde55bc8b716c2c2741f2d8c7d256fdd32c7bf899dec1ee4258c3c83c4feb0.
+53d5a683c4428281c7c2ab0514a9987dc1012eb7ac6c7d48c9fa0b3ffd3af2f9.
 """
 
 # An audit compares this file byte for byte.

@@ -33,7 +33,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is chch.plan.json, with the digest
-41dc82e1619b5af73a371003e02cfdefdd1cf405049b98261b31643f80fb32ca.
+f248eab57502aad732c2413f9069466b4aef2b447f7b0779b1aef5a5bd61c590.
 """
 
 # An audit compares this file byte for byte.

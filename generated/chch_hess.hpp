@@ -70,7 +70,7 @@
 // 2^-128.
 //
 // The checked plan is chch_hess.plan.json, with the digest
-// c2d407a578a2e143ad0d60406e24589e84c10d7b49080a1d298de09f93b7c9d4.
+// d612440cd8248595f2815d448dafb92800e831b9617412d8273f4d45f2ede8d8.
 // clang-format off
 #pragma once
 

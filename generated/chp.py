@@ -36,7 +36,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is chp.plan.json, with the digest
-982183ee203091f6701d0fe5b919880c422dbd4234dfd7d68c92f602bf0b59bd.
+426e1fc06354a9c9aee84beeb456eb42cedbc6407c66ba0caf7f42019d9bbc21.
 """
 
 # An audit compares this file byte for byte.

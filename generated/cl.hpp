@@ -36,7 +36,7 @@
 // 2^-128.
 //
 // The checked plan is cl.plan.json, with the digest
-// 66a6d87eeae3348be5fac04014237e752f4418fa9c274e72ed4665a50c851163.
+// b6abaca96a5d65bfe0edc3640018e34e7e180ed05d083a0bbb7868b8f04e5b38.
 // clang-format off
 #pragma once
 

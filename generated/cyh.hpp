@@ -35,7 +35,7 @@
 // 2^-128.
 //
 // The checked plan is cyh.plan.json, with the digest
-// 690d05e22dcd3ad1866cd19c256a6280784d83529cdfd49afb824a7c3e6e8fb2.
+// 2a18ce7d7da53cabf6bd4afcf4549147b5e31372f075ab458a55b54c9f1c8652.
 // clang-format off
 #pragma once
 

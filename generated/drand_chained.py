@@ -33,7 +33,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is drand_chained.plan.json, with the digest
-610a27a9d2f461bb4bdee606a4966691703a5653d7186a1820bb0c4bc713f0db.
+c55520ee9bc34a336d89a731c06debaf9b4fce4cdba25190639f970ac3050ea6.
 """
 
 # An audit compares this file byte for byte.

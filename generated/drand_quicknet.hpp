@@ -30,7 +30,7 @@
 // 2^-128.
 //
 // The checked plan is drand_quicknet.plan.json, with the digest
-// 1d04624b840a8f49c6e94fdc4c9a17cd5eb64d25dbd23e91f39a91f74d51a904.
+// c70a913963ecf8e64952330e547a1f864ae8834715e74bc2401cc7ece5cab907.
 // clang-format off
 #pragma once
 

@@ -34,7 +34,7 @@
 // 2^-128.
 //
 // The checked plan is eth_aggregate.plan.json, with the digest
-// 854d08b23ffb3af43732d2c3bd5d44f269d9d14602c9c30e60bfafb8f281c092.
+// 0d1ec00f7ea8559daf93d8d942743a51af85720c174c490b7074d10234e9a640.
 // clang-format off
 #pragma once
 

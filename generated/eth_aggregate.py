@@ -34,7 +34,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is eth_aggregate.plan.json, with the digest
-854d08b23ffb3af43732d2c3bd5d44f269d9d14602c9c30e60bfafb8f281c092.
+0d1ec00f7ea8559daf93d8d942743a51af85720c174c490b7074d10234e9a640.
 """
 
 # An audit compares this file byte for byte.

@@ -31,7 +31,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is eth_bls.plan.json, with the digest
-a4609b1b49254e959178d2dbb346e13ab0eb98ca6d01e4f396a80165040d8635.
+3817b6d8438e61b6210437bb95ec74ab8b5134093bf23aeae9faab906b8b484c.
 """
 
 # An audit compares this file byte for byte.

@@ -34,7 +34,7 @@
 // 2^-128.
 //
 // The checked plan is eth_fast_aggregate.plan.json, with the digest
-// 6890f951f7cd3eabbf7b00d100d22733d6c8552769bebf7a551f75460a19c981.
+// 3feddd8716de6f95d3bff49ffb3d32405db6e94cc94c97d1201b6d47c8039013.
 // clang-format off
 #pragma once
 

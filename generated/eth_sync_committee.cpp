@@ -44,7 +44,7 @@ void combined(Batch& batch) {
   const Column h = batch.late_hash(
       message, Type::G2, "BLS_SIG_BLS12381G2_XMD:SHA-256_SSWU_RO_POP_");
   const Column delta = batch.weight("delta");
-  batch.term(aggregate, h, delta, /*key=*/1);
+  batch.term(aggregate, h, delta, /*key=*/0);
   const Column g = batch.generator(Type::G1);
   batch.term(g, signature, -delta, /*key=*/0);
 }

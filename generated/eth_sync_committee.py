@@ -26,7 +26,7 @@ where
 
 For N records, the equations become one, with random delta:
 
-      (prod{z := 0, N} on e(aggregate#z ^ delta#z, h#z))
+      (prod{z := 0, N} on e(aggregate#z, h#z ^ delta#z))
     * e(g, (prod{z := 0, N} on signature#z ^ -delta#z))
     == 1
 
@@ -36,7 +36,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is eth_sync_committee.plan.json, with the digest
-936beb69e055d9a14df3ab39170106127f1d698df0bb9c127ede70edcc13685b.
+4dd405aee6c32c16c5ccb16d507a9072454870e89937486e5dac32853ab492a8.
 """
 
 # An audit compares this file byte for byte.
@@ -103,7 +103,7 @@ def _combined(batch: Batch) -> None:
     )
     h = batch.hash(message, G2, "BLS_SIG_BLS12381G2_XMD:SHA-256_SSWU_RO_POP_", late=True)
     delta = batch.weight("delta")
-    batch.term(aggregate, h, delta, key=1)
+    batch.term(aggregate, h, delta, key=0)
     g = batch.generator(G1)
     batch.term(g, signature, -delta, key=0)
 

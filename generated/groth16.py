@@ -40,7 +40,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is groth16.plan.json, with the digest
-baf9a71b376d27c3083c819a7c5a1665d1c09126f952efd9241470c4fae3fb9d.
+dcaa7603b06b2989001a8cd7954417a930cb89677975754202d9ad10c60f2318.
 """
 
 # An audit compares this file byte for byte.
@@ -134,7 +134,7 @@ verifier = Verifier(
             combined=_combined,
             secparam=128,
             degree=1,
-            batch_from=2,
+            batch_from=1,
         ),
     ],
 )

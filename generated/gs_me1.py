@@ -71,7 +71,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is gs_me1.plan.json, with the digest
-c267616da6fe385f6d857fbc86911faab33585726b0b08c91a638c5fd53a7ea0.
+99f6f59d7fa398413daa7c15bb08b423eb434550e14e147c201b2728fc3e787a.
 """
 
 # An audit compares this file byte for byte.

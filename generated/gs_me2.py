@@ -71,7 +71,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is gs_me2.plan.json, with the digest
-0582206d4cbe2d03d13f7e0b5719173c3a148dbb13b0645cd2ea65a17ed38688.
+fb1b79fd39202335c42a008818f8a624446ce6c77fe7348a407cb121c444ccf4.
 """
 
 # An audit compares this file byte for byte.

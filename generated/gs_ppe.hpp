@@ -74,7 +74,7 @@
 // 2^-128.
 //
 // The checked plan is gs_ppe.plan.json, with the digest
-// 1a2ced11c93afc25f0da9b47a2f8e8c7f849798bffbd91942b07dd9d9eb5cd5d.
+// 48d4c244905d6270770ce267d55ab0c429eb90d54973821c9e2f01dbd027a34e.
 // clang-format off
 #pragma once
 

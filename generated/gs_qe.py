@@ -68,7 +68,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is gs_qe.plan.json, with the digest
-3d7cf0c53b6aacaad7408b15333dc35781e54707a49a8d641166ada35e92dafb.
+67e0f876ae4e113aa41db0debd36ccf146b45fac393cb02cfa0da8a9e5e462e7.
 """
 
 # An audit compares this file byte for byte.

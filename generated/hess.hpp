@@ -37,7 +37,7 @@
 // 2^-128.
 //
 // The checked plan is hess.plan.json, with the digest
-// daac20426cfe2868751eb7a773abc770ec64ce42921eb1004e23d784225da1ca.
+// 681a0e8e445b60579247a3091164a5e30e53448d795302b1e77de2ed1dcf74ee.
 // clang-format off
 #pragma once
 

@@ -37,7 +37,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is hess.plan.json, with the digest
-daac20426cfe2868751eb7a773abc770ec64ce42921eb1004e23d784225da1ca.
+681a0e8e445b60579247a3091164a5e30e53448d795302b1e77de2ed1dcf74ee.
 """
 
 # An audit compares this file byte for byte.

@@ -75,7 +75,7 @@ autobatch::Program program() {
       .combined = combined,
       .secparam = 128,
       .degree = 1,
-      .batch_from = 2,
+      .batch_from = 1,
   };
 }
 

@@ -46,7 +46,7 @@
 // 2^-128.
 //
 // The checked plan is hw.plan.json, with the digest
-// abe841cb41057e609aa9ba1d85b02c7727921995e19dbe36ff48b217786c78a8.
+// 342d844f8c3af7b04e167afd3c55c68f876165982fe0768ced9092d3dd09f0ce.
 // clang-format off
 #pragma once
 

@@ -46,7 +46,7 @@
 // 2^-128.
 //
 // The checked plan is hw_multi.plan.json, with the digest
-// 9d45c28dd857f19e2e53dac998b3117e0770d0598e9cf9dfd1c8ce57d2ecd759.
+// 0f84c002681da48e79be691676c0d702734018e307ef879a9ebcc5c46dd0f45e.
 // clang-format off
 #pragma once
 

@@ -34,7 +34,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is kzg.plan.json, with the digest
-c0ea16c44e6f0b5c4c0f970152c8d65f96cebb9fd9834730c4f3ff676aecf285.
+f8f1d068b5c26c91a1928d60f0798e800ab6a1fd36f366727def783243bdff11.
 """
 
 # An audit compares this file byte for byte.

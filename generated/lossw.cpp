@@ -89,13 +89,15 @@ void combined(Batch& batch) {
   batch.require(batch.all(1, l, each_i_2), "A#i != A#j must hold for 1 <= i < l and 0 <= j < i");
   const Column delta = batch.weight("delta");
   batch.term(S1, g2, delta, /*key=*/1);
-  batch.term(S2, batch.product(0, l, [&](const Column& i) { return uh0[i]; }), -delta, /*key=*/1);
+  const auto each_i_3 = [&](const Column& i) -> Column {
+    const Column point = batch.product(
+        0, k, [&](const Column& t) { return pow(uh[i][t], m[i][t]); });
+    return uh0[i] * point;
+  };
+  const Column W = batch.product(0, l, each_i_3);
+  batch.term(S2, W, -delta, /*key=*/1);
   {
     const auto i = batch.loop(0, l);
-    {
-      const auto t = batch.loop(0, k);
-      batch.term(S2, uh[i][t], -(delta * m[i][t]), /*key=*/1);
-    }
     batch.power(A[i], -delta);
   }
 }
@@ -116,7 +118,7 @@ autobatch::Program program() {
       .combined = combined,
       .secparam = 128,
       .degree = 1,
-      .batch_from = 26,
+      .batch_from = 2,
   };
 }
 

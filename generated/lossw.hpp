@@ -34,19 +34,17 @@
 // For N records, the equations become one, with random delta:
 //
 //       e((prod{z := 0, N} on S1#z ^ delta#z), g2)
-//     * e((prod{z := 0, N} on S2#z ^ -delta#z), (prod{i := 0, l} on uh0#i))
-//     * (prod{i := 0, l} on prod{t := 0, k} on e((prod{z := 0, N} on S2#z ^ -(delta#z * m#z#i#t)),
-//         uh#i#t))
+//     * (prod{z := 0, N} on e(S2#z ^ -delta#z, W#z))
 //     * (prod{i := 0, l} on A#i ^ (sum{z := 0, N} on -delta#z))
 //     == 1
 //
-// For 100 records that is 50 pairings in place of 200.
+// For 100 records that is 101 pairings in place of 200.
 //
 // A valid record is never rejected. The chance that one call accepts any invalid record is at most
 // 2^-128.
 //
 // The checked plan is lossw.plan.json, with the digest
-// f2eb61d833469f5fec6f74ae7e810dd46ddb63b1624b0d8540781907ed68836a.
+// a9a64791cee57388966b0361daab05cb3ee3630a41e429d5964da05b8bda1d51.
 // clang-format off
 #pragma once
 

@@ -34,19 +34,17 @@ where
 For N records, the equations become one, with random delta:
 
       e((prod{z := 0, N} on S1#z ^ delta#z), g2)
-    * e((prod{z := 0, N} on S2#z ^ -delta#z), (prod{i := 0, l} on uh0#i))
-    * (prod{i := 0, l} on prod{t := 0, k} on e((prod{z := 0, N} on S2#z ^ -(delta#z * m#z#i#t)),
-        uh#i#t))
+    * (prod{z := 0, N} on e(S2#z ^ -delta#z, W#z))
     * (prod{i := 0, l} on A#i ^ (sum{z := 0, N} on -delta#z))
     == 1
 
-For 100 records that is 50 pairings in place of 200.
+For 100 records that is 101 pairings in place of 200.
 
 A valid record is never rejected. The chance that one call accepts any invalid record is at most
 2^-128.
 
 The checked plan is lossw.plan.json, with the digest
-f2eb61d833469f5fec6f74ae7e810dd46ddb63b1624b0d8540781907ed68836a.
+a9a64791cee57388966b0361daab05cb3ee3630a41e429d5964da05b8bda1d51.
 """
 
 # An audit compares this file byte for byte.
@@ -156,10 +154,9 @@ def _combined(batch: Batch) -> None:
     )
     delta = batch.weight("delta")
     batch.term(S1, g2, delta, key=1)
-    batch.term(S2, batch.product(0, l, lambda i: uh0[i]), -delta, key=1)
+    W = batch.product(0, l, lambda i: uh0[i] * batch.product(0, k, lambda t: uh[i][t] ** m[i][t]))
+    batch.term(S2, W, -delta, key=1)
     with batch.loop(0, l) as i:
-        with batch.loop(0, k) as t:
-            batch.term(S2, uh[i][t], -(delta * m[i][t]), key=1)
         batch.power(A[i], -delta)
 
 
@@ -182,7 +179,7 @@ verifier = Verifier(
             combined=_combined,
             secparam=128,
             degree=1,
-            batch_from=26,
+            batch_from=2,
         ),
     ],
 )

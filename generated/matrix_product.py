@@ -34,7 +34,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is matrix_product.plan.json, with the digest
-9e00953819ec99c5e43f73ce14817a0879d1c1ec20860ff84a58ad821f40388a.
+2121c4e1eed6e55240d97be2440c2b42692a4ac66bdcf1553fdeb57a037e08ed.
 """
 
 # An audit compares this file byte for byte.

@@ -52,24 +52,24 @@ void combined(Batch& batch) {
   batch.require(batch.eq(batch.len(pi), 2), "pi: must have 2 elements");
   batch.require(batch.eq(batch.len(pi[0]), 2), "pi#0: must have 2 elements");
   batch.require(batch.eq(batch.len(pi[1]), 2), "pi#1: must have 2 elements");
-  const Column rho1 = batch.common("rho1");
-  const Column point = d[0] * pow(d[1], rho1);
   const Column delta1 = batch.weight("delta1");
-  batch.term(c[0], point, delta1, /*key=*/1);
-  const Column rho2 = batch.common("rho2");
-  const Column scalar = rho2 * delta1;
-  batch.term(c[1], point, scalar, /*key=*/1);
+  batch.term(c[0], d[0], delta1, /*key=*/1);
+  const Column delta3 = batch.weight("delta3");
+  batch.term(c[1], d[0], delta3, /*key=*/1);
   const Column g2 = batch.generator(Type::G2);
   batch.term(theta[0][0], g2, -delta1, /*key=*/1);
-  batch.term(theta[0][1], g2, -(rho1 * delta1), /*key=*/1);
-  batch.term(theta[1][0], g2, -scalar, /*key=*/1);
-  const Column scalar_2 = -(rho1 * rho2 * delta1);
-  batch.term(theta[1][1], g2, scalar_2, /*key=*/1);
+  const Column delta2 = batch.weight("delta2");
+  batch.term(theta[0][1], g2, -delta2, /*key=*/1);
+  batch.term(theta[1][0], g2, -delta3, /*key=*/1);
+  const Column delta4 = batch.weight("delta4");
+  batch.term(theta[1][1], g2, -delta4, /*key=*/1);
   const Column g1 = batch.generator(Type::G1);
   batch.term(g1, pi[0][0], -delta1, /*key=*/0);
-  batch.term(g1, pi[0][1], -(rho1 * delta1), /*key=*/0);
-  batch.term(g1, pi[1][0], -scalar, /*key=*/0);
-  batch.term(g1, pi[1][1], scalar_2, /*key=*/0);
+  batch.term(g1, pi[0][1], -delta2, /*key=*/0);
+  batch.term(g1, pi[1][0], -delta3, /*key=*/0);
+  batch.term(g1, pi[1][1], -delta4, /*key=*/0);
+  batch.term(c[0], d[1], delta2, /*key=*/1);
+  batch.term(c[1], d[1], delta4, /*key=*/1);
 }
 
 autobatch::Program program() {
@@ -77,14 +77,14 @@ autobatch::Program program() {
       .name = "qa_nizk",
       .fields = {
           {.name = "c", .type = "list{G1}", .deferred = true},
-          {.name = "d", .type = "list{G2}"},
+          {.name = "d", .type = "list{G2}", .deferred = true},
           {.name = "theta", .type = "list{list{G1}}", .deferred = true},
           {.name = "pi", .type = "list{list{G2}}", .deferred = true},
       },
       .single = single,
       .combined = combined,
       .secparam = 128,
-      .degree = 3,
+      .degree = 1,
       .batch_from = 1,
   };
 }

@@ -34,22 +34,23 @@
 //     g2 := generator(G2)
 //     g1 := generator(G1)
 //
-// For N records, the equations become one, with random rho2, delta1, rho1:
+// For N records, the equations become one, with random delta1, delta3, delta2, delta4:
 //
-//       (prod{z := 0, N} on e((c#z#0 * c#z#1 ^ rho2) ^ delta1#z, d#z#0 * d#z#1 ^ rho1))
-//     * e((prod{z := 0, N} on (theta#z#0#0 * theta#z#0#1 ^ rho1 * theta#z#1#0 ^ rho2 * theta#z#1#1
-//         ^ (rho1 * rho2)) ^ -delta1#z), g2)
-//     * e(g1, (prod{z := 0, N} on (pi#z#0#0 * pi#z#0#1 ^ rho1 * pi#z#1#0 ^ rho2 * pi#z#1#1 ^ (rho1
-//         * rho2)) ^ -delta1#z))
+//       (prod{z := 0, N} on e(c#z#0 ^ delta1#z * c#z#1 ^ delta3#z, d#z#0))
+//     * e((prod{z := 0, N} on theta#z#0#0 ^ -delta1#z * theta#z#0#1 ^ -delta2#z * theta#z#1#0 ^
+//         -delta3#z * theta#z#1#1 ^ -delta4#z), g2)
+//     * e(g1, (prod{z := 0, N} on pi#z#0#0 ^ -delta1#z * pi#z#0#1 ^ -delta2#z * pi#z#1#0 ^
+//         -delta3#z * pi#z#1#1 ^ -delta4#z))
+//     * (prod{z := 0, N} on e(c#z#0 ^ delta2#z * c#z#1 ^ delta4#z, d#z#1))
 //     == 1
 //
-// For 100 records that is 102 pairings in place of 1200.
+// For 100 records that is 202 pairings in place of 1200.
 //
 // A valid record is never rejected. The chance that one call accepts any invalid record is at most
 // 2^-128.
 //
 // The checked plan is qa_nizk.plan.json, with the digest
-// d5a59095f5b50e9f429c68445acaab5bd5b9e0ad2e5886a009320f2bdf394b64.
+// 2e3e456d77f2c20208dd622017fbfe21a34836287747428c61e473a7585073fd.
 // clang-format off
 #pragma once
 

@@ -34,22 +34,23 @@ where
     g2 := generator(G2)
     g1 := generator(G1)
 
-For N records, the equations become one, with random rho2, delta1, rho1:
+For N records, the equations become one, with random delta1, delta3, delta2, delta4:
 
-      (prod{z := 0, N} on e((c#z#0 * c#z#1 ^ rho2) ^ delta1#z, d#z#0 * d#z#1 ^ rho1))
-    * e((prod{z := 0, N} on (theta#z#0#0 * theta#z#0#1 ^ rho1 * theta#z#1#0 ^ rho2 * theta#z#1#1 ^
-        (rho1 * rho2)) ^ -delta1#z), g2)
-    * e(g1, (prod{z := 0, N} on (pi#z#0#0 * pi#z#0#1 ^ rho1 * pi#z#1#0 ^ rho2 * pi#z#1#1 ^ (rho1 *
-        rho2)) ^ -delta1#z))
+      (prod{z := 0, N} on e(c#z#0 ^ delta1#z * c#z#1 ^ delta3#z, d#z#0))
+    * e((prod{z := 0, N} on theta#z#0#0 ^ -delta1#z * theta#z#0#1 ^ -delta2#z * theta#z#1#0 ^
+        -delta3#z * theta#z#1#1 ^ -delta4#z), g2)
+    * e(g1, (prod{z := 0, N} on pi#z#0#0 ^ -delta1#z * pi#z#0#1 ^ -delta2#z * pi#z#1#0 ^ -delta3#z *
+        pi#z#1#1 ^ -delta4#z))
+    * (prod{z := 0, N} on e(c#z#0 ^ delta2#z * c#z#1 ^ delta4#z, d#z#1))
     == 1
 
-For 100 records that is 102 pairings in place of 1200.
+For 100 records that is 202 pairings in place of 1200.
 
 A valid record is never rejected. The chance that one call accepts any invalid record is at most
 2^-128.
 
 The checked plan is qa_nizk.plan.json, with the digest
-d5a59095f5b50e9f429c68445acaab5bd5b9e0ad2e5886a009320f2bdf394b64.
+2e3e456d77f2c20208dd622017fbfe21a34836287747428c61e473a7585073fd.
 """
 
 # An audit compares this file byte for byte.
@@ -128,24 +129,24 @@ def _combined(batch: Batch) -> None:
     batch.require(batch.eq(batch.len(pi), 2), "pi: must have 2 elements")
     batch.require(batch.eq(batch.len(pi[0]), 2), "pi#0: must have 2 elements")
     batch.require(batch.eq(batch.len(pi[1]), 2), "pi#1: must have 2 elements")
-    rho1 = batch.common("rho1")
-    point = d[0] * d[1] ** rho1
     delta1 = batch.weight("delta1")
-    batch.term(c[0], point, delta1, key=1)
-    rho2 = batch.common("rho2")
-    scalar = rho2 * delta1
-    batch.term(c[1], point, scalar, key=1)
+    batch.term(c[0], d[0], delta1, key=1)
+    delta3 = batch.weight("delta3")
+    batch.term(c[1], d[0], delta3, key=1)
     g2 = batch.generator(G2)
     batch.term(theta[0][0], g2, -delta1, key=1)
-    batch.term(theta[0][1], g2, -(rho1 * delta1), key=1)
-    batch.term(theta[1][0], g2, -scalar, key=1)
-    scalar_2 = -(rho1 * rho2 * delta1)
-    batch.term(theta[1][1], g2, scalar_2, key=1)
+    delta2 = batch.weight("delta2")
+    batch.term(theta[0][1], g2, -delta2, key=1)
+    batch.term(theta[1][0], g2, -delta3, key=1)
+    delta4 = batch.weight("delta4")
+    batch.term(theta[1][1], g2, -delta4, key=1)
     g1 = batch.generator(G1)
     batch.term(g1, pi[0][0], -delta1, key=0)
-    batch.term(g1, pi[0][1], -(rho1 * delta1), key=0)
-    batch.term(g1, pi[1][0], -scalar, key=0)
-    batch.term(g1, pi[1][1], scalar_2, key=0)
+    batch.term(g1, pi[0][1], -delta2, key=0)
+    batch.term(g1, pi[1][0], -delta3, key=0)
+    batch.term(g1, pi[1][1], -delta4, key=0)
+    batch.term(c[0], d[1], delta2, key=1)
+    batch.term(c[1], d[1], delta4, key=1)
 
 
 verifier = Verifier(
@@ -156,14 +157,14 @@ verifier = Verifier(
             name="qa_nizk",
             fields=[
                 Field("c", "list{G1}", deferred=True),
-                Field("d", "list{G2}"),
+                Field("d", "list{G2}", deferred=True),
                 Field("theta", "list{list{G1}}", deferred=True),
                 Field("pi", "list{list{G2}}", deferred=True),
             ],
             single=_single,
             combined=_combined,
             secparam=128,
-            degree=3,
+            degree=1,
             batch_from=1,
         ),
     ],

@@ -37,7 +37,7 @@
 // 2^-128.
 //
 // The checked plan is shao.plan.json, with the digest
-// 59bf27d4900f9d22965a0ac1a63ee9c863a67dc5d69ce7429fb35623c48dc730.
+// 8b7a19c2db3c329eb43ca37cc8eadff50da0049ff46266812d2bb80c0b304fc7.
 // clang-format off
 #pragma once
 

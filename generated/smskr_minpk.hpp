@@ -42,7 +42,7 @@
 // 2^-128.
 //
 // The checked plan is smskr_minpk.plan.json, with the digest
-// 3377a3fbdd077bb1b600eb9fda3465f2478bb22a06d5c2276e76c6f834fc1742.
+// a892f5ffb00744cb4df8f8ef1e774e064361bafc0732f3bb329152118839cac7.
 // clang-format off
 #pragma once
 

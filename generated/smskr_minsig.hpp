@@ -42,7 +42,7 @@
 // 2^-128.
 //
 // The checked plan is smskr_minsig.plan.json, with the digest
-// 532b8c916f774ed41960daa8fcda4595329c40e6c0a14fa765c135e38bf087ec.
+// 2e2f29efe6ece57100d8c682f71b48fed422fb413561a03851d16b7d1b212868.
 // clang-format off
 #pragma once
 

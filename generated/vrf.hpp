@@ -47,7 +47,7 @@
 // 2^-128.
 //
 // The checked plan is vrf.plan.json, with the digest
-// 3ccbcbeb76b4af9658d23473863f79aa2032207ee91759b698b7cfe5e1df6f08.
+// 9f93e895bdbb5e5095260f800a6d03eedfb429885f8ab58aaf093683726e699d.
 // clang-format off
 #pragma once
 

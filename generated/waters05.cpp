@@ -80,7 +80,7 @@ autobatch::Program program() {
       .combined = combined,
       .secparam = 128,
       .degree = 1,
-      .batch_from = 4,
+      .batch_from = 2,
   };
 }
 

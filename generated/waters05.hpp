@@ -46,7 +46,7 @@
 // 2^-128.
 //
 // The checked plan is waters05.plan.json, with the digest
-// b527310327852f5f9b878b5b03f6ef01d8285acd9c933e099230873f798ff245.
+// 6b862186bacd39e970f6bb23d0bc5671bf5eeae366f42a3e7d9868a1473f7e3f.
 // clang-format off
 #pragma once
 

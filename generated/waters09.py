@@ -79,7 +79,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is waters09.plan.json, with the digest
-91bf41e22df9ee5cda77fd9b2808599490ac279f763c6c70b67c8cff200422c6.
+6787f1ceedfc63c326faadc447d32c531e821d447b6683ca988e8b75dda1b05f.
 """
 
 # An audit compares this file byte for byte.

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from autobatch.equations.model import Condition, Verification
 from autobatch.plan.model import Estimate, Factor, Read, Term
-from autobatch.scheme.expr import RECORD, Expr, Input, Loop, walk
+from autobatch.scheme.expr import RECORD, Draw, Expr, Input, Loop, walk
 from autobatch.scheme.ops import equal, is_op
 from autobatch.scheme.types import G1, G2, GT, Type
 from autobatch.search.cost import MILLER_LOOPS, Tally
@@ -20,6 +21,9 @@ from autobatch.search.workload import varies
 
 NEVER = 2**31 - 1
 _ROW_SIZES = (256, 1024)
+_CROWD, _CROWD_AMONG_OTHERS = 96, 384  # the sizes from which the runtime sums a term on its own
+
+_Owed = dict[Expr, int]  # how many elements of each deferred field still need their test
 
 
 def summed_up(tally: Tally) -> Estimate:
@@ -55,9 +59,10 @@ def count_batch(
     paired: set[Vertex],
 ) -> None:
     """A plan, without `count_check`. Shared keys in `paired` have their loop already."""
-    _count_reading(tally, reads, conditions, by_rows=True)
+    owed = _count_reading(tally, reads, conditions, by_rows=True)
     uncleared = frozenset(late)
     powers: list[Term] = []
+    sums: list[_Sums] = []
     for factor in factors:
         for term in factor.terms:
             for node in (*term.operands, term.exponent):
@@ -65,31 +70,85 @@ def count_batch(
         powers += (term for term in factor.terms if len(term.operands) == 1)
         pairs = [term for term in factor.terms if len(term.operands) == 2]
         if pairs:
-            _count_pairing(tally, pairs, uncleared, paired)
+            sums += _count_pairing(tally, pairs, uncleared, paired, owed)
     for term in powers:
         if is_op(term.operands[0], "pair"):
             tally.finish(tally.load.distinct(term.ranges, term.operands[0]))
-    _count_sums(tally, GT, 1, [(term, term.operands[0]) for term in powers])
+    sums += _sums(tally, GT, 1, [(term, term.operands[0]) for term in powers])
+    for group in G1, G2, GT:
+        _price_sums(tally, [own for own in sums if own.group == group])
+        count = sum(n for field, n in owed.items() if field.type.innermost == group)
+        tally.microseconds += _tests(tally.table, group, count, by_rows=True)
+
+
+class _Sums(NamedTuple):
+    group: Type
+    number: int
+    size: float
+    bits: float
 
 
 def _count_pairing(
-    tally: Tally, terms: Sequence[Term], late: frozenset[Expr], paired: set[Vertex]
-) -> None:
-    side = terms[0].key
+    tally: Tally, terms: Sequence[Term], late: frozenset[Expr], paired: set[Vertex], owed: _Owed
+) -> list[_Sums]:
+    """Takes from `owed` the elements that this pairing tests on its way."""
+    side, table = terms[0].key, tally.table
     key = vertex(side, terms[0].ranges, terms[0].operands[side])
     loops = tally.load.distinct(terms[0].ranges, terms[0].operands[side])
     if not key.shared or key not in paired:
-        tally.add(MILLER_LOOPS, loops, tally.table["miller_many"])
+        tally.add(MILLER_LOOPS, loops, table["miller_many"])
     paired.add(key)
+    if key.value.type == G2:
+        _settle(owed, terms[0].operands[side], loops)
     summed = [(term, term.operands[1 - side]) for term in terms]
-    _count_sums(tally, summed[0][1].type, loops, summed)
+    group = summed[0][1].type
     if any(unnamed(operand) in late for _, operand in summed):
-        tally.microseconds += loops * tally.table.of("clear", summed[0][1].type)
+        tally.microseconds += table.filled(loops) * table.of("clear", group)
     if unnamed(terms[0].operands[side]) in late:
-        tally.microseconds += loops * tally.table.of("clear", key.value.type)
+        tally.microseconds += table.filled(loops) * table.of("clear", key.value.type)
+    if key.shared and loops == 1:
+        summed = [it for it in summed if not _count_crowd(tally, *it, len(summed) > 1, owed)]
+    return _sums(tally, group, loops, summed)
 
 
-def _count_sums(tally: Tally, group: Type, sums: int, summed: Sequence[tuple[Term, Expr]]) -> None:
+def _count_crowd(tally: Tally, term: Term, operand: Expr, among: bool, owed: _Owed) -> bool:
+    """A term that the runtime sums on its own, by the records' weights. False for any other."""
+    draws = sorted(_draws(term.exponent))
+    count, common = tally.load.distinct((), operand), len(draws) > 1
+    if term.ranges or draws != ["common"] * (len(draws) - 1) + ["weight"]:
+        return False
+    if count < (_CROWD_AMONG_OTHERS if among and not common else _CROWD):
+        return False
+    bits = tally.load.width(Draw("weight", "", ()))
+    if _settle(owed, operand, count):
+        tally.count_powers(operand.type, 1, count, bits)
+        tally.microseconds += _by_rows(tally.table, operand.type, count)
+    elif common:
+        tally.powers(operand.type, 1, count, bits)
+    else:
+        return False
+    return True
+
+
+def _draws(exponent: Expr) -> list[str]:
+    """The kind of each factor, or "" for one that is no draw."""
+    node = unnamed(exponent)
+    if is_op(node, "neg", "mul"):
+        return [kind for child in node.children for kind in _draws(child)]
+    return [node.kind if isinstance(node, Draw) else ""]
+
+
+def _settle(owed: _Owed, operand: Expr, count: int) -> bool:
+    """False if the operand is owed no test, or has had it."""
+    while is_op(operand := unnamed(operand), "at"):
+        operand = operand.children[0]
+    if owed.get(operand, 0) <= 0:
+        return False
+    owed[operand] = max(owed[operand] - count, 0)
+    return True
+
+
+def _sums(tally: Tally, group: Type, sums: int, summed: Sequence[tuple[Term, Expr]]) -> list[_Sums]:
     """Equal elements under one key are summed once, with their exponents added."""
     load = tally.load
     widths: dict[object, int] = defaultdict(int)
@@ -104,15 +163,28 @@ def _count_sums(tally: Tally, group: Type, sums: int, summed: Sequence[tuple[Ter
         widths[same] = max(widths[same], load.width(term.exponent))
         counts[same] = max(counts[same], count * share)
     total = sum(counts.values())
-    if total and sums:
-        bits = sum(counts[same] * width for same, width in widths.items()) / total
-        tally.powers(group, sums, total / sums, bits)
+    if not total or not sums:
+        return []
+    bits = sum(counts[same] * width for same, width in widths.items()) / total
+    return [_Sums(group, sums, total / sums, bits)]
+
+
+def _price_sums(tally: Tally, sums: Sequence[_Sums]) -> None:
+    """The sums of one group are computed together, and share the lanes."""
+    table, number = tally.table, sum(own.number for own in sums)
+    for own in sums:
+        tally.count_powers(*own)
+        tally.microseconds += (
+            table.msms(own.group, number, own.size, own.bits) * own.number / number
+        )
 
 
 def _count_reading(
     tally: Tally, reads: Sequence[Read], conditions: Sequence[Condition], by_rows: bool
-) -> None:
+) -> _Owed:
+    """The tests of deferred fields are counted, and left for the caller to price."""
     lengths = stated_lengths(conditions)
+    owed: _Owed = {}
     for read in reads:
         field = read.field.input
         group, count = field.type.innermost, tally.load.distinct((), field)
@@ -122,20 +194,27 @@ def _count_reading(
         while level.is_list:
             count *= lengths.get((field, depth), tally.load.length)
             level, depth = level.args[0], depth + 1
-        each = tally.table.of("test", group)
-        if by_rows and group in (G1, G2) and count:
-            each = min(each, _by_rows(tally.table, group, count) / count)
-        tally.add(f"decodings in {group}", count, tally.table.of("decode", group))
-        tally.add(f"membership tests in {group}", count, each)
+        tally.add_in_lanes(f"decodings in {group}", count, tally.table.of("decode", group))
+        tally.operations[f"membership tests in {group}"] += count
+        if read.membership == "deferred":
+            owed[field] = count
+        else:
+            tally.microseconds += _tests(tally.table, group, count, by_rows)
     for condition in conditions:
         tally.evaluate(condition.test)
+    return owed
+
+
+def _tests(table: CostTable, group: Type, count: int, by_rows: bool) -> float:
+    exact = table.filled(count) * table.of("test", group)
+    return min(exact, _by_rows(table, group, count)) if by_rows and group != GT else exact
 
 
 def _by_rows(table: CostTable, group: Type, count: int) -> float:
     """A test by rows costs a fixed part, for the row sums' own tests, and a part per element."""
     few, many = _ROW_SIZES
     low, high = (n * table[f"rows_{group.name.lower()}_{n}"] for n in _ROW_SIZES)
-    return low + (high - low) * (count - few) / (many - few)
+    return max(low + (high - low) * (count - few) / (many - few), 0)
 
 
 def stated_lengths(conditions: Sequence[Condition]) -> dict[tuple[Input, int], int]:

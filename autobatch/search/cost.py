@@ -34,8 +34,16 @@ class Tally:
         self.operations[operation] += count
         self.microseconds += count * each
 
+    def add_in_lanes(self, operation: str, count: int, each: float) -> None:
+        self.operations[operation] += count
+        self.microseconds += self.table.filled(count) * each
+
     def powers(self, group: Type, products: int, size: float, bits: float) -> None:
         """`products` products, each of `size` powers."""
+        self.count_powers(group, products, size, bits)
+        self.microseconds += self.table.msms(group, products, size, bits)
+
+    def count_powers(self, group: Type, products: int, size: float, bits: float) -> None:
         if bits <= 1:
             operation = f"multiplications in {group}"
         elif size > 1:
@@ -43,10 +51,10 @@ class Tally:
         else:
             operation = f"exponentiations in {group}"
         self.operations[operation] += round(products * size)
-        self.microseconds += products * self.table.msm(group, size, bits)
 
     def finish(self, count: int) -> None:
-        self.add("final exponentiations", count, self.table["finish"])
+        self.operations["final exponentiations"] += count
+        self.microseconds += self.table.in_column("finish", count)
 
     def evaluate(self, node: Expr, scope: Scope = (), late: frozenset[Expr] = frozenset()) -> None:
         """Count `node` and all under it, once for each distinct value."""
@@ -87,7 +95,7 @@ class Tally:
             # The runtime raises the G1 operand, which keeps the pairing unfinished.
             raised = self.load.distinct(scope, base, piece.exponent)
             more = raised - self.load.distinct(scope, base)
-            self.add(MILLER_LOOPS, more, self._miller(base))
+            self._miller(base, more)
             base, group = base.children[0], G1
         powers = self.load.distinct(scope, base, piece.exponent)
         bases = self.load.distinct(scope, base)
@@ -101,22 +109,33 @@ class Tally:
             return False
         return True
 
-    def _miller(self, pairing: Expr) -> float:
-        return self.table["miller" if varies(pairing.children[1]) else "miller_prepared"]
+    def _miller(self, pairing: Expr, count: int) -> None:
+        kind = "miller" if varies(pairing.children[1]) else "miller_prepared"
+        self.operations[MILLER_LOOPS] += count
+        self.microseconds += self.table.in_column(kind, count)
+        if self.load.records == count == 1:
+            self.microseconds -= self._squarings()
+
+    def _squarings(self) -> float:
+        """The part of a Miller loop that the pairings of a lone record's equation share."""
+        return max(self.table["miller_prepared"] - self.table["miller_many"], 0)
 
     def _operation(self, node: Op, count: int, late: bool) -> None:
         of, table = node.type, self.table
         if node.name == "pair":
-            self.add(MILLER_LOOPS, count, self._miller(node))
+            self._miller(node, count)
         elif node.name == "eq" and node.args[0].type == GT:
             self.finish(count)
+            if self.load.records == count == 1:
+                self.microseconds += self._squarings()
         elif node.name == "hash" and of.is_group:
-            self.add(f"hashes to {of}", count, table.of("late_hash" if late else "hash", of))
+            each = table.of("late_hash" if late else "hash", of)
+            self.add_in_lanes(f"hashes to {of}", count, each)
         elif node.name in ("hash", "sha256", "xmd", "string_to_int"):
             self.add("other hashes", count, table["hash_zr"])
         elif node.name == "decode" and of.is_group:
-            self.add(f"decodings in {of}", count, table.of("decode", of))
-            self.add(f"membership tests in {of}", count, table.of("test", of))
+            self.add_in_lanes(f"decodings in {of}", count, table.of("decode", of))
+            self.add_in_lanes(f"membership tests in {of}", count, table.of("test", of))
         elif of == ZR and node.name in ("mul", "div", "add", "sub", "neg"):
             self.add(
                 "operations in ZR", count, table["invert_zr" if node.name == "div" else "mul_zr"]

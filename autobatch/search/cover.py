@@ -12,10 +12,11 @@ from autobatch.scheme.expr import Expr, Loop, walk
 from autobatch.scheme.ops import is_op
 from autobatch.search.guide import Grain, Guide, Vertex, parts, vertex
 from autobatch.search.mincut import cheapest_cover
-from autobatch.search.pieces import ONE, is_compound, peel, pieces, unnamed
+from autobatch.search.pieces import is_compound, peel, pieces, unnamed
 from autobatch.search.sizes import constant, turns
 from autobatch.search.table import FULL_WIDTH, CostTable
 from autobatch.search.tree import Scope
+from autobatch.search.workload import Workload
 
 MOST_TRIALS = 96
 _NANOSECONDS = 1000
@@ -31,7 +32,7 @@ class _Edge:
 def find_guide(
     tree: Expr,
     objective: Objective,
-    records: int,
+    load: Workload,
     table: CostTable,
     reserved: frozenset[str],
     closed: frozenset[Expr] = frozenset(),
@@ -52,7 +53,7 @@ def find_guide(
             for b in parts(pairing.children[1], right, outer, reserved):
                 inner = (*outer, *b.binders)
                 ends = vertex(0, inner, a.base), vertex(1, inner, b.base)
-                found.append(_Edge(ends, turns(inner, records)))
+                found.append(_Edge(ends, turns(inner, load.records)))
         return tuple(found)
 
     def edges(grains: dict[Expr, Grain]) -> Iterator[_Edge]:
@@ -60,7 +61,7 @@ def find_guide(
             left, right = (grains.get(peel(o)[0], "elements") for o in p.base.children)
             yield from edges_of(p.base, p.binders, left, right)
 
-    prices = _Prices(objective, records, table)
+    prices = _Prices(objective, load, table)
 
     def solve(grains: dict[Expr, Grain]) -> tuple[int, Guide]:
         grains = grains | dict.fromkeys(closed, "whole")
@@ -103,8 +104,8 @@ def _cost(solution: tuple[int, Guide]) -> int:
 class _Prices:
     """A key costs its Miller loops, and an edge the sum of whichever end is not its key."""
 
-    def __init__(self, objective: Objective, records: int, table: CostTable) -> None:
-        self.records, self.table = records, table
+    def __init__(self, objective: Objective, load: Workload, table: CostTable) -> None:
+        self.load, self.records, self.table = load, load.records, table
         self.per_loop = _DOMINANT if objective == "pairings" else 0
         self.as_key = cache(self._as_key)
         self.summed = cache(self._summed)
@@ -122,18 +123,23 @@ class _Prices:
         return fixed + sum(cost[key] for key in keys), keys
 
     def _as_key(self, key: Vertex) -> int:
-        each = self.table["miller_many"]
-        if powers := self._size(key, only_powers=True):
-            each += self.table.msm(key.value.type, powers, FULL_WIDTH)
-        return turns(key.binders, self.records) * (self.per_loop + round(each * _NANOSECONDS))
+        count = turns(key.binders, self.records)
+        time = count * self.table["miller_many"]
+        found = pieces(key.value, frozenset(), frozenset())
+        widths = [(turns(p.binders, 1), self.load.width(p.exponent)) for p in found]
+        if powers := sum(number for number, width in widths if width > 1):
+            widest = max(width for _, width in widths)
+            time += self.table.msms(key.value.type, count, powers, widest)
+        return count * self.per_loop + round(time * _NANOSECONDS)
 
     def _summed(self, edge: _Edge, key_side: int) -> int:
         key, other = edge.ends[key_side], edge.ends[1 - key_side]
         sums = max(turns(key.binders, self.records), 1)
         values = min(edge.count // sums, turns(other.binders, self.records))
-        each = self.table.msm(other.value.type, values * self._size(other), FULL_WIDTH // 2)
+        size = values * self._size(other)
+        each = self.table.msm_among_many(other.value.type, size, FULL_WIDTH // 2)
         return round(sums * each * _NANOSECONDS)
 
-    def _size(self, operand: Vertex, only_powers: bool = False) -> int:
+    def _size(self, operand: Vertex) -> int:
         found = pieces(operand.value, frozenset(), frozenset())
-        return sum(turns(p.binders, 1) for p in found if not only_powers or p.exponent is not ONE)
+        return sum(turns(p.binders, 1) for p in found)

@@ -20,6 +20,7 @@ from autobatch.search.techniques import FACTOR
 from autobatch.search.techniques.combine import combine
 from autobatch.search.techniques.consolidate import consolidate, oriented
 from autobatch.search.weights import Weighting, small_exponents, structured
+from autobatch.search.workload import Workload
 
 MOST_ENTRIES = 20_000  # of a form that is searched for structure
 
@@ -43,7 +44,7 @@ def propose(
 ) -> Iterator[Proposal]:
     """Plain small exponents come first, so that they win a tie."""
     header = verification.header
-    records = header.batch_size
+    load, records = Workload.of(verification), header.batch_size
     whole = tuple((equation,) for equation in verification.equations)
 
     def begin(weighting: Weighting) -> Derivation:
@@ -68,7 +69,7 @@ def propose(
         equations = [equation for own in parts for equation in own]
         plain = small_exponents(equations, reserved)
         start = begin(plain)
-        guides = [find_guide(start.tree, aim, records, table, reserved, closed) for aim in aims]
+        guides = [find_guide(start.tree, aim, load, table, reserved, closed) for aim in aims]
         for guide in guides if guides[0] != guides[-1] else guides[:1]:
             yield from finish(parts, plain, start, guide)
         if not structure or closed or header.symmetric or _entries(plain, reserved) is None:

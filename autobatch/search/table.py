@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from autobatch.errors import AutoBatchError
@@ -16,6 +17,7 @@ VERSION = 1
 FULL_WIDTH = 255
 _HALF_WIDTH = 128
 _MSM_SIZES = (1, 4, 16, 64, 256, 1024)
+_LONE_SHARE = 0.6  # of a full vector's time, which one value takes without lanes
 _LEAST_COST = 0.001  # a step that a curve does not need may be measured as 0
 _COMMITTED = Path(__file__).with_name("costs.json")
 
@@ -30,24 +32,57 @@ class CostTable:
     def of(self, operation: str, group: Type) -> float:
         return self[f"{operation}_{group.name.lower()}"]
 
+    def filled(self, count: float) -> float:
+        """The number of values whose time so many take: a vector costs the same if lanes idle."""
+        lanes = self["lanes"]
+        if count <= 1:
+            return count * max(lanes * _LONE_SHARE, 1)
+        return math.ceil(count / lanes) * lanes
+
+    def in_column(self, operation: str, count: int) -> float:
+        """For `count` Miller loops or final exponentiations, which have their own way when few."""
+        return min(count * self[operation], self.filled(max(count, 2)) * self[f"{operation}_each"])
+
     def msm(self, group: Type, size: float, bits: float) -> float:
         """The product of `size` elements, each raised to a scalar of that width."""
+        return self._at_width(group, size, bits, partial(self._alone, group, size))
+
+    def msms(self, group: Type, count: float, size: float, bits: float) -> float:
+        """`count` such products at once, which fill the lanes together."""
+        alone = count * self.msm(group, size, bits)
+        if count <= 1:
+            return alone
+        return min(alone, self.msm_among_many(group, size, bits) * self.filled(count))
+
+    def msm_among_many(self, group: Type, size: float, bits: float) -> float:
+        among = self._at_width(group, size, bits, partial(self._among_many, group, size))
+        return min(among, self.msm(group, size, bits))
+
+    def _at_width(
+        self, group: Type, size: float, bits: float, per_element: Callable[[int], float]
+    ) -> float:
         if size <= 0:
             return 0.0
         if bits <= 1:
             return size * self.of("mul", group)
-        half, full = (self._per_element(group, size, width) for width in (_HALF_WIDTH, FULL_WIDTH))
+        half, full = per_element(_HALF_WIDTH), per_element(FULL_WIDTH)
         if bits <= _HALF_WIDTH:
             return size * max(half * bits / _HALF_WIDTH, self.of("mul", group))
         return size * (half + (full - half) * (bits - _HALF_WIDTH) / (FULL_WIDTH - _HALF_WIDTH))
 
-    def _per_element(self, group: Type, size: float, width: int) -> float:
+    def _alone(self, group: Type, size: float, width: int) -> float:
         name = group.name.lower()
         costs = [self[f"pow_{name}_{width}"]]
         costs += [self[f"msm_{name}_{width}_{n}"] for n in _MSM_SIZES[1:]]
         place = min(math.log(max(size, 1), 4), len(costs) - 1)
         low = min(int(place), len(costs) - 2)
         return float(costs[low] * (costs[low + 1] / costs[low]) ** (place - low))
+
+    def _among_many(self, group: Type, size: float, width: int) -> float:
+        name, size = group.name.lower(), max(size, 1)
+        one = self[f"pow_each_{name}_{width}"]
+        further = max(4 * self[f"msm_each_{name}_{width}_4"] - one, 0) / 3
+        return (one + (size - 1) * further) / size
 
 
 def load_table(curve: str, path: str | None = None) -> CostTable:

@@ -41,6 +41,7 @@ def test_a_formula_breaks_outside_brackets():
 
 def test_calibrate_writes_a_table_that_the_compiler_uses(monkeypatch):
     doubled = {name: 2 * cost for name, cost in load_table("bls12_381").entries.items()}
+    doubled["lanes"] /= 2  # a count, not a time
     monkeypatch.setattr(Curve, "measure", lambda _: doubled)
     for _ in range(2):
         printed = run("calibrate", "--curve", "bls12_381", "-o", "costs.json", "--json").json

@@ -2,6 +2,8 @@
 // partners.
 #pragma once
 
+#include <memory>
+
 #include "check/graph.hpp"
 
 namespace autobatch::curve {
@@ -11,7 +13,12 @@ namespace autobatch::curve {
 template <class G, bool kUncleared = false>
 class Sums {
  public:
-  void add(const typename G::Element& element, const Scalar& exponent) {
+  // `expected` is how many terms the sum may have: doubling would waste much of a long one's room.
+  void add(const typename G::Element& element, const Scalar& exponent, std::size_t expected = 1) {
+    if (elements_.size() == elements_.capacity()) {
+      elements_.reserve(elements_.size() + std::max(expected + 8, elements_.size() / 2));
+      exponents_.reserve(elements_.capacity());
+    }
     elements_.push_back(element);
     exponents_.push_back(exponent);
   }
@@ -54,8 +61,7 @@ class Weigher {
   using Operands = Pair<Left, Right>;
   using Pairs = std::vector<Operands>;
 
-  explicit Weigher(const Graph<C>& graph)
-      : graph_(graph), kept_(graph.pairs.all().size(), Left::identity()) {}
+  explicit Weigher(const Graph<C>& graph) : graph_(graph), kept_(graph.pairs.all().size()) {}
 
   // Those of each grouping in turn, its keys in G2 first. A sum may be the identity.
   Pairs pairs(In<Grouping> groupings, unsigned threads) {
@@ -76,7 +82,8 @@ class Weigher {
     }
     pending.left.flush(threads);
     pending.right.flush(threads);
-    for (const auto& [row, sum] : pending.to_keep) kept_[row] = *sum;
+    for (const auto& [row, sum] : pending.to_keep)
+      kept_[row] = std::make_unique<typename Left::Element>(*sum);
     return pairs;
   }
 
@@ -116,20 +123,22 @@ class Weigher {
   void sum_in_left(In<Edge> own, Operands& pair, Pending& pending) const {
     pending.right.take_key(graph_.right, own[0].right, pair.right);
     if (own.size() == 1 && own[0].row != Edge::kNoRow) {
-      pair.left = kept_[own[0].row];
-      if (!Left::is_identity(pair.left)) return;
+      if (const auto& kept = kept_[own[0].row]) {
+        pair.left = *kept;
+        return;
+      }
       pending.to_keep.emplace_back(own[0].row, &pair.left);
     }
     auto& [members, uncleared] = pending.left;
     for (const Edge& edge : own) {
       const auto& point = graph_.left.values[edge.left];
       if (graph_.left.states[edge.left] != State::Uncleared) {
-        members.add(point, edge.exponent);
+        members.add(point, edge.exponent, own.size());
       } else if (C::kLeftCofactor != 0 && own.size() <= kMostToScale) {
         // For a few points a wider exponent is cheaper than clearing their sum.
         members.add(point, C::scalars().mul(edge.exponent, wide::of(C::kLeftCofactor)));
       } else {
-        uncleared.add(point, edge.exponent);
+        uncleared.add(point, edge.exponent, own.size());
       }
     }
     pending.left.close(pair.left);
@@ -140,16 +149,17 @@ class Weigher {
     for (const Edge& edge : own) {
       const auto& point = graph_.right.values[edge.right];
       if (graph_.right.states[edge.right] == State::Uncleared) {
-        pending.right.uncleared.add(point, edge.exponent);
+        pending.right.uncleared.add(point, edge.exponent, own.size());
       } else {
-        pending.right.members.add(point, edge.exponent);
+        pending.right.members.add(point, edge.exponent, own.size());
       }
     }
     pending.right.close(pair.right);
   }
 
   const Graph<C>& graph_;
-  Elements<Left> kept_;  // the weighted point of a row that had a pairing to itself
+  // The weighted point of each row that had a pairing to itself.
+  std::vector<std::unique_ptr<typename Left::Element>> kept_;
 };
 
 }  // namespace autobatch::curve

@@ -108,7 +108,9 @@ class CurveOf : public Curve {
     return Judge<C>(claims, budget, threads).run();
   }
 
-  std::map<std::string, double> measure() const override { return measure_curve(*this); }
+  std::map<std::string, double> measure() const override {
+    return measure_curve(*this, lanes_of<C>());
+  }
 
  private:
   // Each of `out` gets an equal share of the pairs.

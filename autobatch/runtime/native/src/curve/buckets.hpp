@@ -62,15 +62,20 @@ Runs fill_buckets(In<std::uint32_t> ids, std::uint32_t buckets, std::size_t firs
 // buckets that are named by their remaining digits. Two additions a bucket in all. The digits' sums
 // wait until the end, so that they share their rounds.
 template <class G>
-Elements<G> drain_buckets(Elements<G> buckets, const Windows& windows, std::size_t count) {
+Elements<G> drain_buckets(In<typename G::Element> elements, Runs filled, const Windows& windows,
+                          std::size_t count) {
+  Elements<G> buckets;  // those of every level, which shrink by the radix
+  buckets.reserve(filled.ends.size() * windows.radix / (windows.radix - 1));
+  append_sums<G>(elements, std::exchange(filled, {}), buckets);
   Runs digits;
   std::uint32_t place = windows.top_place(), held = windows.buckets();
-  for (std::size_t first = 0; place > 0; place /= windows.radix) {
+  for (std::size_t first = 0, stride = held; place > 0; place /= windows.radix) {
     const std::uint32_t kept = windows.radix == 2 ? place - 1 : (place - 1) / 2;
+    const bool joining = windows.radix == 3 || held > place;  // a top binary digit is alone
     Runs joins;
     for (std::size_t window = 0; window < count; ++window) {
-      const auto at = [&](std::uint32_t name) { return first + window * held + name - 1; };
-      for (std::uint32_t name = 1; name <= kept; ++name) {
+      const auto at = [&](std::uint32_t name) { return first + window * stride + name - 1; };
+      for (std::uint32_t name = 1; joining && name <= kept; ++name) {
         joins.add(at(name));
         if (place + name <= held) joins.add(at(place + name));
         if (windows.radix == 3) joins.add(at(place - name), true);
@@ -79,11 +84,11 @@ Elements<G> drain_buckets(Elements<G> buckets, const Windows& windows, std::size
       for (std::uint32_t name = kept + 1; name <= held; ++name) digits.add(at(name));
       digits.close();
     }
-    const Elements<G> joined = sum_runs<G>(buckets, joins);
-    first = buckets.size();
-    buckets.reserve(first + joined.size());
-    buckets.insert(buckets.end(), joined.begin(), joined.end());
     held = kept;
+    if (!joining) continue;
+    first = buckets.size(), stride = held;
+    buckets.reserve(first + joins.ends.size());
+    append_sums<G>(buckets, joins, buckets);
   }
   const Elements<G> by_position = sum_runs<G>(buckets, digits);
   Elements<G> sums(by_position.size());
@@ -99,13 +104,13 @@ template <class G, class Digit>
 Elements<G> digit_sums(In<typename G::Element> elements, In<std::uint32_t> ids,
                        const Windows& windows, const Digit& digit, unsigned threads) {
   Elements<G> sums(windows.count * windows.size);
-  constexpr std::size_t kBlock = 8192;
+  constexpr std::size_t kBlock = (768 << 10) / sizeof(typename G::Element);
   const std::size_t load = ids.size() + windows.buckets();
   const std::size_t grain = std::max<std::size_t>(1, 2048 / load);
   const std::size_t block = std::max<std::size_t>(1, kBlock / load);
   parallel_blocks(windows.count, grain, block, threads, [&](std::size_t first, std::size_t last) {
-    const Runs runs = fill_buckets(ids, windows.buckets(), first, last, digit);
-    std::ranges::copy(drain_buckets<G>(sum_runs<G>(elements, runs), windows, last - first),
+    Runs filled = fill_buckets(ids, windows.buckets(), first, last, digit);
+    std::ranges::copy(drain_buckets<G>(elements, std::move(filled), windows, last - first),
                       sums.begin() + static_cast<std::ptrdiff_t>(first * windows.size));
   });
   return sums;

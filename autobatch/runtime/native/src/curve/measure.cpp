@@ -67,7 +67,11 @@ void measure_powers(Table& table, const std::string& name, const Scalars& zr, co
       });
     };
     const std::string suffix = name + "_" + std::to_string(bits);
-    table["pow_" + suffix] = time(kFew, counting(kFew, 1));
+    std::vector<std::uint32_t> fours = counting(kFew, 1);
+    for (std::uint32_t& end : fours) end *= 4;
+    table["pow_" + suffix] = time(1, {1});
+    table["pow_each_" + suffix] = time(kFew, counting(kFew, 1));
+    table["msm_each_" + suffix + "_4"] = time(4 * kFew, fours);
     for (const std::uint32_t size : {4, 16, 64, 256, 1024}) {
       table["msm_" + suffix + "_" + std::to_string(size)] = time(size, {size});
     }
@@ -124,8 +128,8 @@ void measure_scalars(Table& table, const Scalars& zr) {
 
 }  // namespace
 
-Table measure_curve(const Curve& curve) {
-  Table table;
+Table measure_curve(const Curve& curve, std::size_t lanes) {
+  Table table{{"lanes", lanes}};
   const std::vector<G1> left = random_elements(curve.zr(), curve.g1());
   const std::vector<G2> right = random_elements(curve.zr(), curve.g2());
   measure_scalars(table, curve.zr());
@@ -137,15 +141,22 @@ Table measure_curve(const Curve& curve) {
 
   GT value;
   std::size_t fresh = 0;  // a point that was used before would have its lines at hand
-  table["miller"] = best(1, [&] {
-    curve.miller({&left[0], 1}, {&right[++fresh], 1}, {&value, 1}, 1);
-  });
-  table["miller_prepared"] = best(1, [&] {
-    curve.miller({&left[0], 1}, {&right[0], 1}, {&value, 1}, 1);
-  });
+  table["miller"] =
+      best(1, [&] { curve.miller({&left[0], 1}, {&right[++fresh], 1}, {&value, 1}, 1); });
+  table["miller_prepared"] =
+      best(1, [&] { curve.miller({&left[0], 1}, {&right[0], 1}, {&value, 1}, 1); });
   table["miller_many"] =
       best(128, [&] { curve.miller_product(In<G1>(left).last(128), In<G2>(right).last(128)); });
   table["finish"] = best(1, [&] { curve.finish({&value, 1}, 1); });
+
+  std::vector<GT> values(kFew);
+  const std::vector<G2> same(kFew, right[0]);
+  table["miller_each"] = best(kFew, [&] {
+    curve.miller(In<G1>(left).first(kFew), In<G2>(right).subspan(fresh += kFew, kFew), values, 1);
+  });
+  table["miller_prepared_each"] =
+      best(kFew, [&] { curve.miller(In<G1>(left).first(kFew), same, values, 1); });
+  table["finish_each"] = best(kFew, [&] { curve.finish(values, 1); });
   return table;
 }
 

@@ -5,6 +5,6 @@
 
 namespace autobatch::curve {
 
-std::map<std::string, double> measure_curve(const Curve&);
+std::map<std::string, double> measure_curve(const Curve&, std::size_t lanes);
 
 }  // namespace autobatch::curve

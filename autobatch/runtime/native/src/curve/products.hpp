@@ -45,7 +45,7 @@ class Products {
   static constexpr std::size_t kLongFrom = 256;  // no table pays, and the sum is worth threads
   static constexpr std::size_t kTotalFrom = 16;
   static constexpr std::size_t kSmallSum = 4096;
-  static constexpr std::size_t kBlock = (384 << 10) / sizeof(Element);
+  static constexpr std::size_t kBlock = (256 << 10) / sizeof(Element);
 
   std::size_t keep(const Element& element) {
     // Doubling would waste the most: the caller's elements are many, and these are few.

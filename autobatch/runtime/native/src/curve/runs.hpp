@@ -57,11 +57,11 @@ void gather(In<typename G::Element> elements, In<std::uint32_t> picks, Elements<
   for (std::size_t k = 0; k < count; ++k) G::negate(items[negative[k]]);
 }
 
+// Appends the sum of each run. `sums` may be what holds the elements, if it has the room.
 template <class G>
-Elements<G> sum_runs(In<typename G::Element> elements, const Runs& runs) {
-  constexpr std::size_t kBlock = (192 << 10) / sizeof(typename G::Element);  // stays in the cache
-  Elements<G> sums, items;
-  sums.reserve(runs.ends.size());
+void append_sums(In<typename G::Element> elements, const Runs& runs, Elements<G>& sums) {
+  constexpr std::size_t kBlock = (128 << 10) / sizeof(typename G::Element);  // stays in the cache
+  Elements<G> items;
   for (std::size_t first = 0, last = 0; first < runs.ends.size(); first = last) {
     const std::uint32_t offset = runs.begin(first);
     while (last < runs.ends.size() && runs.begin(last) - offset < kBlock) ++last;
@@ -72,6 +72,13 @@ Elements<G> sum_runs(In<typename G::Element> elements, const Runs& runs) {
       sums.push_back(runs.begin(k) == runs.ends[k] ? G::identity() : items[runs.begin(k) - offset]);
     }
   }
+}
+
+template <class G>
+Elements<G> sum_runs(In<typename G::Element> elements, const Runs& runs) {
+  Elements<G> sums;
+  sums.reserve(runs.ends.size());
+  append_sums<G>(elements, runs, sums);
   return sums;
 }
 
