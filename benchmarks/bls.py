@@ -17,7 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from contenders import Sample, Workload, build
-from manual import DOCS, machine, publish
+from manual import DOCS, in_lanes, machine, publish
 
 from autobatch.cli.timing import Point
 
@@ -26,9 +26,15 @@ MESSAGE_G2 = Workload("bls_minpk", "One message")
 DISTINCT_G1 = Workload("bls_minsig", "All distinct")
 DISTINCT_G2 = Workload("bls_minpk", "All distinct")
 
-# Times faster than blst's batch, and than blst one by one, without AVX-512 IFMA.
-TARGETS = {KEY_G1: 6, KEY_G2: 5, MESSAGE_G2: 8, DISTINCT_G1: 1.4, DISTINCT_G2: 1.4}
-INVALID_TARGETS = {1: 6, 154: 1, 1024: 0.8}
+# Times faster than blst's batch, and than blst one by one: without AVX-512 IFMA, and with it.
+TARGETS = {
+    KEY_G1: (6, 20),
+    KEY_G2: (5, 16),
+    MESSAGE_G2: (8, 28),
+    DISTINCT_G1: (1.4, 6.5),
+    DISTINCT_G2: (1.4, 6),
+}
+INVALID_TARGETS = {1: (6, 20), 154: (1, 4), 1024: (0.8, 4)}
 
 Times = dict[str, float]
 
@@ -46,7 +52,7 @@ def ratio(theirs: float, ours: float, target: float | None = None) -> str:
 
 
 def figures(times: Times, *names: str) -> list[str]:
-    return [f"{times[name]:,.0f}" if name in times else "" for name in names]
+    return [f"{times[name]:,.{int(times[name] < 100)}f}" for name in names]
 
 
 @contextmanager
@@ -77,23 +83,20 @@ class Bench:
 
     def valid(self) -> str:
         rows = []
-        for workload, target in TARGETS.items():
-            t = self.best(workload, "single best batch python cpp", runs=3)
+        for workload, targets in TARGETS.items():
+            t = self.best(workload, "single best batch python cpp scalar", runs=5)
             if workload == KEY_G1:
                 self.by_size.append(Point(workload.size, 0, t["single"], t["python"]))
-            ratios = ratio(t["batch"], t["python"], target), ratio(t["best"], t["python"])
-            rows.append(
-                [workload.title, *figures(t, "single", "batch", "best", "python", "cpp"), *ratios]
-            )
-        heads = [
-            "Workload",
-            "blst one by one",
-            "blst batch",
-            "Best from blst's API",
-            "Python",
-            "C++",
-        ]
-        return table([*heads, "Gain over blst batch (target)", "Gain over the best"], rows)
+            times = figures(t, "single", "batch", "best", "python", "cpp")
+            ratios = [
+                ratio(t["batch"], t["python"], targets[in_lanes()]),
+                ratio(t["best"], t["python"]),
+                ratio(t["batch"], t["scalar"], targets[0]),
+            ]
+            rows.append([workload.title, *times, *ratios])
+        times = ["blst one by one", "blst batch", "Best from blst's API", "Python", "C++"]
+        ratios = ["Gain over blst batch (target)", "Gain over the best", "Scalar gain (target)"]
+        return table(["Workload", *times, *ratios], rows)
 
     def invalid(self) -> str:
         shares = {KEY_G1: (1, 10, 51, 154, 307, 1024), DISTINCT_G1: (1, 154, 1024)}
@@ -101,13 +104,18 @@ class Bench:
         rows = []
         for workload, counts in shares.items():
             for count in counts[:: 2 if self.quick and workload != KEY_G1 else 1]:
-                target = INVALID_TARGETS.get(count) if workload == KEY_G1 else None
-                t = self.best(replace(workload, invalid=count), "single python", 2 if target else 1)
-                gain = ratio(t["single"], t["python"], target)
-                rows.append([workload.title, f"{count:,}", *figures(t, "single", "python"), gain])
+                targets = INVALID_TARGETS.get(count) if workload == KEY_G1 else None
+                runs = 3 if targets else 2
+                t = self.best(replace(workload, invalid=count), "single python scalar", runs)
+                gains = [
+                    ratio(t["single"], t[name], targets[lanes] if targets else None)
+                    for name, lanes in (("python", in_lanes()), ("scalar", False))
+                ]
+                rows.append([workload.title, f"{count:,}", *figures(t, "single", "python"), *gains])
                 if workload == KEY_G1:
                     self.by_share.append(Point(workload.size, count, t["single"], t["python"]))
-        return table(["Workload", "Invalid", "blst one by one", "Python", "Gain (target)"], rows)
+        heads = ["Invalid", "blst one by one", "Python", "Gain (target)", "Scalar gain (target)"]
+        return table(["Workload", *heads], rows)
 
     def sizes(self) -> str:
         sizes = (1, 2, 16) if self.quick else (1, 2, 4, 16, 64, 256)
@@ -115,10 +123,10 @@ class Bench:
         for workload in (KEY_G1, KEY_G2, DISTINCT_G1, DISTINCT_G2):
             cells = []
             for size in sizes:
-                runs = 3 if size < 64 else 1
-                t = self.best(replace(workload, size=size), "single batch python", runs, least=32)
-                gain = ratio(min(t["single"], t["batch"]), t["python"])
-                cells.append(f"{t['python']:,.0f} ({gain})")
+                t = self.best(replace(workload, size=size), "single batch python scalar", 4, 32)
+                theirs = min(t["single"], t["batch"])
+                gains = "; ".join(ratio(theirs, t[name]) for name in ("python", "scalar"))
+                cells.append(f"{t['python']:,.0f} ({gains})")
                 if workload == KEY_G1:
                     self.by_size.append(Point(size, 0, t["single"], t["python"]))
             rows.append([workload.title, *cells])
@@ -126,12 +134,15 @@ class Bench:
 
     def large(self) -> str:
         rows = []
-        for workload, sizes in ((KEY_G1, (1024, 10_000, 100_000)), (DISTINCT_G2, (1024, 10_000))):
+        for workload in TARGETS:
+            sizes = (1024, 10_000, 100_000) if workload in (KEY_G1, DISTINCT_G2) else (1024,)
             for size in sizes[: 2 if self.quick else 3]:
                 sample = Sample(replace(workload, size=size), self.file)
-                cells = sample.microseconds("python"), sample.bytes_a_record()
-                rows.append([workload.title, f"{size:,}", *(f"{cell:,.0f}" for cell in cells)])
-        return table(["Workload", "Records", "Python", "Working memory, bytes a record"], rows)
+                # Each in a new process, which has seen none of these keys.
+                least = min(sample.microseconds("cpp") for _ in range(1 if self.quick else 3))
+                cells = f"{least:,.1f}", f"{sample.bytes_a_record():,.0f}"
+                rows.append([workload.title, f"{size:,}", *cells])
+        return table(["Workload", "Records", "C++", "Working memory, bytes a record"], rows)
 
     def threads(self) -> str:
         if not hasattr(os, "sched_getaffinity") or len(os.sched_getaffinity(0)) < 2:
@@ -139,7 +150,7 @@ class Bench:
         rows = []
         for workload in (KEY_G1, MESSAGE_G2, DISTINCT_G2):
             walls: dict[tuple[str, int], list[float]] = {}
-            for _ in range(1 if self.quick else 2):
+            for _ in range(1 if self.quick else 5):
                 for threads in (1, 2):
                     sample = Sample(workload, self.file)
                     with two_processors():
@@ -157,7 +168,7 @@ class Bench:
         for workload in TARGETS:
             sample = Sample(workload, self.file)
             count, each = sample.floor()
-            ours = min(sample.microseconds("cpp") for _ in range(2))
+            ours = min(sample.microseconds("cpp") for _ in range(4))
             cells = f"{count:,.0f}", f"{1000 * each:.1f}", f"{count * each:,.0f}", f"{ours:,.0f}"
             rows.append([workload.title, *cells, ratio(ours, count * each)])
         heads = [

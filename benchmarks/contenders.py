@@ -1,4 +1,7 @@
-"""The programs that bls.py times, and the fresh records that it gives them."""
+"""The programs that bls.py times, and the fresh records that it gives them.
+
+Run as `contenders.py SCHEME FILE SIZE`, it times the generated Python in a process of its own.
+"""
 
 from __future__ import annotations
 
@@ -16,6 +19,7 @@ HERE = Path(__file__).resolve().parent
 BUILD = HERE / "build"
 KEY_BYTES = {"bls_minsig": 96, "bls_minpk": 48}
 WARM_UP, MESSAGE, RECORD = 2, 32, 176
+SCALAR = {"AUTOBATCH_SCALAR": "1"}
 
 
 @dataclass(frozen=True)
@@ -90,10 +94,14 @@ class Sample:
         self.path.write_bytes(data)
 
     def microseconds(self, contender: str, threads: int = 1, wall: bool = False) -> float:
-        """For each record. `contender` is python, cpp, or one of blst's single, batch and best."""
+        """For each record. `contender` is python, scalar, cpp, or blst's single, batch or best."""
         scheme, size = self.workload.scheme, self.workload.size
         if contender == "python":
-            answer = self._python(threads)
+            cpu, waited, named = time_python(scheme, self.path, size, threads)
+            answer = [cpu, waited, len(named) if named == self.invalid else -1]
+        elif contender == "scalar":  # the runtime chooses its path once
+            words = run(sys.executable, __file__, scheme, self.path, size, environment=SCALAR)
+            answer = [float(x) for x in words]
         elif contender == "cpp":
             answer = self._driver("driver", threads)
         else:
@@ -107,8 +115,8 @@ class Sample:
         return self._driver("counting", 1)[3] / self.count
 
     def floor(self) -> tuple[float, float]:
-        """Multiplications in Fp for each record, and the microseconds that blst takes for one."""
-        *_, count, seconds = self._driver("counting", 1, {"AUTOBATCH_SCALAR": "1"})
+        """Multiplications in Fp for each record, and the microseconds that the quickest takes."""
+        *_, count, seconds = self._driver("counting", 1, SCALAR)
         return count / self.count, 1e6 * seconds
 
     def _driver(
@@ -117,21 +125,27 @@ class Sample:
         words = (self.workload.scheme, threads, self.path, self.workload.size)
         return [float(x) for x in run(BUILD / "driver" / name, *words, environment=environment)]
 
-    def _python(self, threads: int) -> list[float]:
-        module, size = autobatch.load(self.workload.scheme), self.workload.size
-        data, key = self.path.read_bytes(), KEY_BYTES[self.workload.scheme]
-        records = [
-            {
-                "pubkey": data[at : at + key],
-                "message": data[at + key : at + key + MESSAGE],
-                "signature": data[at + key + MESSAGE : at + RECORD],
-            }
-            for at in range(0, len(data), RECORD)
-        ]
-        module.verify_batch(records[:WARM_UP], threads=threads)
-        batches = [records[at : at + size] for at in range(WARM_UP, len(records), size)]
-        cpu, wall = time.process_time(), time.perf_counter()
-        results = [module.verify_batch(batch, threads=threads) for batch in batches]
-        cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
-        named = [size * k + index for k, result in enumerate(results) for index in result.invalid]
-        return [cpu, wall, len(named) if named == self.invalid else -1]
+
+def time_python(scheme: str, path: Path, size: int, threads: int) -> tuple[float, float, list[int]]:
+    """CPU seconds, wall seconds and the records rejected."""
+    module, data, key = autobatch.load(scheme), path.read_bytes(), KEY_BYTES[scheme]
+    records = [
+        {
+            "pubkey": data[at : at + key],
+            "message": data[at + key : at + key + MESSAGE],
+            "signature": data[at + key + MESSAGE : at + RECORD],
+        }
+        for at in range(0, len(data), RECORD)
+    ]
+    module.verify_batch(records[:WARM_UP], threads=threads)
+    batches = [records[at : at + size] for at in range(WARM_UP, len(records), size)]
+    cpu, wall = time.process_time(), time.perf_counter()
+    results = [module.verify_batch(batch, threads=threads) for batch in batches]
+    cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
+    named = [size * k + index for k, result in enumerate(results) for index in result.invalid]
+    return cpu, wall, named
+
+
+if __name__ == "__main__":
+    *seconds, rejected = time_python(sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]), 1)
+    print(*seconds, len(rejected))

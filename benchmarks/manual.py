@@ -19,10 +19,17 @@ def publish(page: str, name: str, text: str) -> None:
     path.write_text(f"{before}{start}{text.rstrip()}\n{after}", encoding="utf-8")
 
 
-def machine() -> str:
+def _details() -> str:
     details = Path("/proc/cpuinfo")
-    text = details.read_text() if details.exists() else ""
-    model = re.search(r"model name\s*: (.*)", text)
-    lanes = " with AVX-512 IFMA" if "avx512ifma" in text else ""
+    return details.read_text() if details.exists() else ""
+
+
+def in_lanes() -> bool:
+    return "avx512ifma" in _details() and os.environ.get("AUTOBATCH_SCALAR") != "1"
+
+
+def machine() -> str:
+    model = re.search(r"model name\s*: (.*)", _details())
+    lanes = " with AVX-512 IFMA" if in_lanes() else ""
     name = model[1] if model else platform.machine()
     return f"{name}{lanes}, {os.cpu_count()} processors, Python {platform.python_version()}"

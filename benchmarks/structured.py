@@ -23,7 +23,8 @@ from autobatch.sample import Sampler
 from autobatch.search.table import load_table
 
 SCHEMES = "gs_ppe gs_me1 gs_me2 gs_qe p_signature belenios_rf matrix_product qa_nizk waters09"
-ROUNDS = {1: 20, 100: 2}  # by the number of records
+ROUNDS = {1: 30, 100: 8, 1000: 5}  # by the number of records
+LARGE = "p_signature"  # the paper's benchmark, and the only one that is also timed at 1,000
 HEAD = (
     "| Scheme | Records | Plain: pairings | ms | Default: pairings | ms | Speed-up "
     "| Fewest pairings | ms |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|"
@@ -73,7 +74,7 @@ def main() -> None:
     lines = [HEAD]
     print(HEAD)
     for name in args.schemes or SCHEMES.split():
-        for count in ROUNDS:
+        for count in (n for n in ROUNDS if n <= 100 or name == LARGE):
             lines.append(row(name, count))
             print(lines[-1], flush=True)
     if args.update:

@@ -9,21 +9,17 @@ from typing import NamedTuple
 
 from autobatch.equations.model import Condition, Verification
 from autobatch.plan.model import Estimate, Factor, Read, Term
-from autobatch.scheme.expr import RECORD, Draw, Expr, Input, Loop, walk
+from autobatch.plan.reading import Owed, count_reading, price_rows, price_tests, settle
+from autobatch.scheme.expr import RECORD, Draw, Expr
 from autobatch.scheme.ops import equal, is_op
 from autobatch.scheme.types import G1, G2, GT, Type
 from autobatch.search.cost import MILLER_LOOPS, Tally
 from autobatch.search.guide import Vertex, vertex
 from autobatch.search.pieces import canonical, needed, unnamed
-from autobatch.search.sizes import constant
-from autobatch.search.table import CostTable
 from autobatch.search.workload import varies
 
 NEVER = 2**31 - 1
-_ROW_SIZES = (256, 1024)
 _CROWD, _CROWD_AMONG_OTHERS = 96, 384  # the sizes from which the runtime sums a term on its own
-
-_Owed = dict[Expr, int]  # how many elements of each deferred field still need their test
 
 
 def summed_up(tally: Tally) -> Estimate:
@@ -34,7 +30,7 @@ def summed_up(tally: Tally) -> Estimate:
 def count_single(tally: Tally, verification: Verification) -> None:
     """The equations as written. Each record counts each pairing, as in a call of its own."""
     reads = [Read(field, "first") for field in verification.fields]
-    _count_reading(tally, reads, verification.conditions, by_rows=False)
+    count_reading(tally, reads, verification.conditions, by_rows=False)
     before = tally.operations[MILLER_LOOPS]
     alone = Tally(tally.table, replace(tally.load, records=1))
     for equation in verification.equations:
@@ -59,7 +55,7 @@ def count_batch(
     paired: set[Vertex],
 ) -> None:
     """A plan, without `count_check`. Shared keys in `paired` have their loop already."""
-    owed = _count_reading(tally, reads, conditions, by_rows=True)
+    owed = count_reading(tally, reads, conditions, by_rows=True)
     uncleared = frozenset(late)
     powers: list[Term] = []
     sums: list[_Sums] = []
@@ -78,7 +74,7 @@ def count_batch(
     for group in G1, G2, GT:
         _price_sums(tally, [own for own in sums if own.group == group])
         count = sum(n for field, n in owed.items() if field.type.innermost == group)
-        tally.microseconds += _tests(tally.table, group, count, by_rows=True)
+        tally.microseconds += price_tests(tally.table, group, count, by_rows=True)
 
 
 class _Sums(NamedTuple):
@@ -89,7 +85,7 @@ class _Sums(NamedTuple):
 
 
 def _count_pairing(
-    tally: Tally, terms: Sequence[Term], late: frozenset[Expr], paired: set[Vertex], owed: _Owed
+    tally: Tally, terms: Sequence[Term], late: frozenset[Expr], paired: set[Vertex], owed: Owed
 ) -> list[_Sums]:
     """Takes from `owed` the elements that this pairing tests on its way."""
     side, table = terms[0].key, tally.table
@@ -99,7 +95,7 @@ def _count_pairing(
         tally.add(MILLER_LOOPS, loops, table["miller_many"])
     paired.add(key)
     if key.value.type == G2:
-        _settle(owed, terms[0].operands[side], loops)
+        settle(owed, terms[0].operands[side], loops)
     summed = [(term, term.operands[1 - side]) for term in terms]
     group = summed[0][1].type
     if any(unnamed(operand) in late for _, operand in summed):
@@ -111,7 +107,7 @@ def _count_pairing(
     return _sums(tally, group, loops, summed)
 
 
-def _count_crowd(tally: Tally, term: Term, operand: Expr, among: bool, owed: _Owed) -> bool:
+def _count_crowd(tally: Tally, term: Term, operand: Expr, among: bool, owed: Owed) -> bool:
     """A term that the runtime sums on its own, by the records' weights. False for any other."""
     draws = sorted(_draws(term.exponent))
     count, common = tally.load.distinct((), operand), len(draws) > 1
@@ -120,9 +116,9 @@ def _count_crowd(tally: Tally, term: Term, operand: Expr, among: bool, owed: _Ow
     if count < (_CROWD_AMONG_OTHERS if among and not common else _CROWD):
         return False
     bits = tally.load.width(Draw("weight", "", ()))
-    if _settle(owed, operand, count):
+    if settle(owed, operand, count):
         tally.count_powers(operand.type, 1, count, bits)
-        tally.microseconds += _by_rows(tally.table, operand.type, count)
+        tally.microseconds += price_rows(tally.table, operand.type, count)
     elif common:
         tally.powers(operand.type, 1, count, bits)
     else:
@@ -136,16 +132,6 @@ def _draws(exponent: Expr) -> list[str]:
     if is_op(node, "neg", "mul"):
         return [kind for child in node.children for kind in _draws(child)]
     return [node.kind if isinstance(node, Draw) else ""]
-
-
-def _settle(owed: _Owed, operand: Expr, count: int) -> bool:
-    """False if the operand is owed no test, or has had it."""
-    while is_op(operand := unnamed(operand), "at"):
-        operand = operand.children[0]
-    if owed.get(operand, 0) <= 0:
-        return False
-    owed[operand] = max(owed[operand] - count, 0)
-    return True
 
 
 def _sums(tally: Tally, group: Type, sums: int, summed: Sequence[tuple[Term, Expr]]) -> list[_Sums]:
@@ -177,60 +163,6 @@ def _price_sums(tally: Tally, sums: Sequence[_Sums]) -> None:
         tally.microseconds += (
             table.msms(own.group, number, own.size, own.bits) * own.number / number
         )
-
-
-def _count_reading(
-    tally: Tally, reads: Sequence[Read], conditions: Sequence[Condition], by_rows: bool
-) -> _Owed:
-    """The tests of deferred fields are counted, and left for the caller to price."""
-    lengths = stated_lengths(conditions)
-    owed: _Owed = {}
-    for read in reads:
-        field = read.field.input
-        group, count = field.type.innermost, tally.load.distinct((), field)
-        if not group.is_group:
-            continue
-        level, depth = field.type, 0
-        while level.is_list:
-            count *= lengths.get((field, depth), tally.load.length)
-            level, depth = level.args[0], depth + 1
-        tally.add_in_lanes(f"decodings in {group}", count, tally.table.of("decode", group))
-        tally.operations[f"membership tests in {group}"] += count
-        if read.membership == "deferred":
-            owed[field] = count
-        else:
-            tally.microseconds += _tests(tally.table, group, count, by_rows)
-    for condition in conditions:
-        tally.evaluate(condition.test)
-    return owed
-
-
-def _tests(table: CostTable, group: Type, count: int, by_rows: bool) -> float:
-    exact = table.filled(count) * table.of("test", group)
-    return min(exact, _by_rows(table, group, count)) if by_rows and group != GT else exact
-
-
-def _by_rows(table: CostTable, group: Type, count: int) -> float:
-    """A test by rows costs a fixed part, for the row sums' own tests, and a part per element."""
-    few, many = _ROW_SIZES
-    low, high = (n * table[f"rows_{group.name.lower()}_{n}"] for n in _ROW_SIZES)
-    return max(low + (high - low) * (count - few) / (many - few), 0)
-
-
-def stated_lengths(conditions: Sequence[Condition]) -> dict[tuple[Input, int], int]:
-    """The constant lengths that the conditions give lists, by field and depth of nesting."""
-    lengths = {}
-    for condition in conditions:
-        if isinstance(condition.test, Loop) or is_op(condition.test, "eq", "and"):
-            for test in filter(lambda node: is_op(node, "eq"), walk(condition.test)):
-                measured, length = test.children[0], constant(test.children[1])
-                if is_op(measured, "len") and length is not None:
-                    node, depth = measured.children[0], 0
-                    while is_op(node, "at"):
-                        node, depth = node.children[0], depth + 1
-                    if isinstance(node, Input):
-                        lengths[node, depth] = max(length, 0)
-    return lengths
 
 
 def crossover(single: Callable[[int], float], batch: Callable[[int], float]) -> int:

@@ -12,7 +12,7 @@ from autobatch.emit.functions import functions_module
 from autobatch.equations.model import EQUATION_FAILS, Field
 from autobatch.errors import AutoBatchError
 from autobatch.loading import run_module
-from autobatch.plan.estimate import stated_lengths
+from autobatch.plan.reading import stated_lengths
 from autobatch.runtime import Curve
 from autobatch.sample import values
 from autobatch.sample.flow import taking

@@ -1,5 +1,5 @@
 // Counts what a run on one thread uses. At exit it prints the most bytes that it added to the heap,
-// its multiplications in Fp, and the seconds that blst takes for one.
+// its multiplications in Fp, and the seconds that the quickest way takes for one.
 #include <malloc.h>
 
 #include <algorithm>
@@ -57,22 +57,40 @@ COUNT(blst_fp12_cyclotomic_sqr, 18)
 COUNT(blst_fp12_mul_by_xy00z0, 39)
 COUNT(blst_final_exp, 7700)
 
+#ifdef __x86_64__
+// As the runtime declares them.
+namespace autobatch::curve::bls12_381::lanes {
+struct alignas(64) Fp {
+  std::int64_t words[64];
+};
+Fp operator*(const Fp&, const Fp&);
+}  // namespace autobatch::curve::bls12_381::lanes
+#endif
+
 namespace {
 
 // Independent products, so that this is throughput and not latency.
-double seconds_for_one() {
-  constexpr int kRounds = 50'000, kChains = 4;
-  std::uint64_t values[kChains][6] = {{3, 1, 4}, {1, 5, 9}, {2, 6, 5}, {3, 5, 8}}, factor[6] = {7};
+template <class Multiply>
+double seconds_for(const Multiply& multiply) {
+  constexpr int kRounds = 50'000;
   double best = 1;
-  for (int run = 0; run < 5; ++run) {
+  for (int run = 0; run < 20; ++run) {
     const std::clock_t start = std::clock();
-    for (int round = 0; round < kRounds; ++round) {
-      for (auto& value : values) __real_blst_fp_mul(value, value, factor);
-    }
-    const double taken = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-    best = std::min(best, taken / (kRounds * kChains));
+    for (int round = 0; round < kRounds; ++round) multiply();
+    best = std::min(best, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / kRounds);
   }
   return best;
+}
+
+double seconds_for_one() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512ifma")) {
+    const autobatch::curve::bls12_381::lanes::Fp a{{3, 1, 4}}, b{{1, 5, 9}};
+    return seconds_for([&] { a* b; }) / 8;
+  }
+#endif
+  std::uint64_t a[6] = {3, 1, 4}, b[6] = {1, 5, 9}, product[6];
+  return seconds_for([&] { __real_blst_fp_mul(product, a, b); });
 }
 
 const struct Report {

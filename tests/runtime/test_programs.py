@@ -122,7 +122,15 @@ def test_an_undefined_operand_gives_one_reason_in_both_modes():
     assert reasons(judge, records) == {1: "division by zero", 2: FAILS}
 
 
-@pytest.mark.parametrize("exponent", [lambda b, i: b.weight("w", i), lambda b, i: -b.weight("w")])
+@pytest.mark.parametrize(
+    "exponent",
+    [
+        lambda b, i: b.weight("w", i),
+        lambda b, i: -b.weight("w"),
+        lambda b, i: b.weight("w") * b.common("c"),
+        lambda b, i: b.weight("w", i) * -b.common("c"),
+    ],
+)
 def test_outsiders_that_cancel_under_one_weight_are_caught(exponent):
     def combined(batch):
         with batch.loop(0, 3) as i:
@@ -132,6 +140,40 @@ def test_outsiders_that_cancel_under_one_weight_are_caught(exponent):
     records = [{"u": [g1 ** (3 * k + j + 1) for j in range(3)]} for k in range(100)]
     records[7] = {"u": [outside_g1(point.hex()) for point in records[7]["u"]]}
     assert reasons(judge, records) == {7: "u[0]: not in the subgroup"}
+
+
+@pytest.mark.parametrize("deferred", [False, True])
+@pytest.mark.parametrize(
+    "exponent",
+    [
+        lambda b: b.weight("w") * b.common("c"),
+        lambda b: -(b.common("c") * -b.weight("w") * -b.common("d", 2)),
+        lambda b: b.weight("w") * b.common("c") * b.common("c") * 3,
+        lambda b: b.weight("w") * b.common("c") * b.weight("v"),
+    ],
+)
+def test_a_factor_that_records_share_may_be_applied_to_their_sum(exponent, deferred):
+    def single(batch):
+        p, q = batch.input("p"), batch.input("q")
+        batch.require(batch.eq(batch.mul(p, q), batch.identity(G1)), FAILS)
+
+    def combined(batch):
+        g = batch.generator(G2)
+        batch.term(batch.input("p"), g, exponent(batch), key=1)
+        batch.term(batch.input("q"), g, exponent(batch) + 0, key=1)  # a sum is taken as it is
+
+    judge = verifier([Field("p", "G1", deferred=deferred), Field("q", "G1")], single, combined)
+    records = [{"p": g1**k, "q": g1**-k} for k in range(1, 121)]
+    assert judge.verify_batch(records, mode="batch").ok
+    records[3]["p"], records[9]["p"] = records[9]["p"], records[3]["p"]
+    assert reasons(judge, records) == {3: FAILS, 9: FAILS}
+
+
+def test_errors_that_cancel_on_the_first_records_of_two_keys():
+    records = signed(6, keys=2)
+    for record, error in zip(records, (g1, g1**-1), strict=False):
+        record["sig"] = (CURVE.decode(bytes.fromhex(record["sig"]), G1) * error).hex()
+    assert reasons(signature_verifier(), records) == {0: FAILS, 1: FAILS}
 
 
 def test_traded_signatures_are_both_rejected():

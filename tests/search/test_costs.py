@@ -9,6 +9,7 @@ from autobatch.plan.estimate import NEVER, crossover
 from autobatch.plan.summary import summarise
 from autobatch.scheme.types import G1
 from autobatch.search.table import load_table, table_text
+from autobatch.sources import bundled
 
 
 def checked(name, **options):
@@ -27,6 +28,33 @@ def test_a_sum_is_priced_between_the_measured_sizes_and_widths():
     assert table.msm(G1, 1, 255) == pytest.approx(table["pow_g1_255"])
     assert table["msm_g1_128_256"] < table.msm(G1, 100, 128) / 100 < table["msm_g1_128_64"]
     assert table.msm(G1, 64, 64) == pytest.approx(table.msm(G1, 64, 128) / 2)
+
+
+def test_idle_lanes_are_paid_for():
+    lanes, scalar = load_table("bls12_381"), load_table("bn254")
+    assert [lanes.filled(n) for n in (0, 2, 8, 9)] == [0, 8, 8, 16]
+    assert 1 < lanes.filled(1) < 8
+    assert [scalar.filled(n) for n in (0, 1, 2, 9)] == [0, 1, 2, 9]
+    assert lanes.msms(G1, 1, 1, 255) == pytest.approx(lanes["pow_g1_255"])
+    assert lanes.msms(G1, 64, 1, 255) == pytest.approx(64 * lanes["pow_each_g1_255"])
+    assert lanes.msms(G1, 64, 4, 255) == pytest.approx(256 * lanes["msm_each_g1_255_4"])
+    assert lanes.in_column("finish", 0) == 0
+    assert lanes.in_column("finish", 1) == lanes["finish"]
+    assert lanes.in_column("finish", 64) == pytest.approx(64 * lanes["finish_each"])
+
+
+def test_a_key_that_its_miller_loop_tests_costs_no_test(tmp_path):
+    def time(scheme, price):
+        costs = dict.fromkeys(("test_g2", "rows_g2_256", "rows_g2_1024"), price)
+        (tmp_path / "costs.json").write_text(table_text({"bls12_381": costs}))
+        (it,) = checked(scheme, costs=str(tmp_path / "costs.json"))
+        return it.plan.batch.microseconds
+
+    text = bundled()["bls"].read_text().replace("public_count := one", "public_count := N")
+    (tmp_path / "many.sdl").write_text(text)
+    # Only the generator is tested, not the 100 keys.
+    extra = time(str(tmp_path / "many.sdl"), 11) - time(str(tmp_path / "many.sdl"), 10)
+    assert 0 < extra < 8
 
 
 def test_operations_are_counted_once_for_each_distinct_value():

@@ -21,9 +21,7 @@ bool below(const std::uint64_t* a, const std::uint64_t* b) {
 // False for a number that is not below the modulus. `flags` are not part of the first byte.
 bool read(std::string_view bytes, Fp& out, std::uint8_t flags = 0) {
   Words words{};
-  for (std::size_t i = 0; i < kFpBytes; ++i) {
-    words[5 - i / 8] = words[5 - i / 8] << 8 | static_cast<std::uint8_t>(bytes[i]);
-  }
+  for (std::size_t i = 0; i < words.size(); ++i) words[5 - i] = big_endian_word(&bytes[8 * i]);
   words[5] &= ~(std::uint64_t{flags} << 56);
   if (!below(words.data(), std::bit_cast<Words>(kModulus).data())) return false;
   blst_fp_from_uint64(&out.raw, words.data());
@@ -35,11 +33,15 @@ bool read(std::string_view bytes, Fp2& out, std::uint8_t flags = 0) {
 }
 
 bool is_larger(const Fp& y) {
-  const Fp opposite = -y;
-  Words own, other;
+  static constexpr Words kHalfDown = [] {
+    Words half{};
+    for (int i = 0; i < 6; ++i)
+      half[i] = kModulus.l[i] >> 1 | (i < 5 ? kModulus.l[i + 1] << 63 : 0);
+    return half;
+  }();
+  Words own;
   blst_uint64_from_fp(own.data(), &y.raw);
-  blst_uint64_from_fp(other.data(), &opposite.raw);
-  return below(other.data(), own.data());
+  return below(kHalfDown.data(), own.data());
 }
 
 bool is_larger(const Fp2& y) { return is_larger(is_zero(y.im) ? y.re : y.im); }

@@ -4,6 +4,7 @@
 #include <blst.h>
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -40,7 +41,13 @@ struct Fp {
       const char digit = digits[digits.size() - 1 - i];
       value.raw.l[i / 16] |= limb_t(digit <= '9' ? digit - '0' : digit - 'a' + 10) << i % 16 * 4;
     }
-    for (int bit = 0; bit < 384; ++bit) {  // times 2^384
+    return value.shifted(384);
+  }
+
+  // Times 2^bits.
+  consteval Fp shifted(int bits) const {
+    Fp value = *this;
+    for (int bit = 0; bit < bits; ++bit) {
       for (int i = 5; i >= 0; --i) {
         value.raw.l[i] = value.raw.l[i] << 1 | (i == 0 ? 0 : value.raw.l[i - 1] >> 63);
       }
@@ -48,10 +55,17 @@ struct Fp {
     }
     return value;
   }
+
   static constexpr Fp one() { return hex("1"); }
   // Formulas that also run in lanes take their constants through this.
   static constexpr const Fp& from(const Fp& constant) { return constant; }
 };
+
+inline std::uint64_t big_endian_word(const char* bytes) {
+  std::uint64_t word;
+  std::memcpy(&word, bytes, sizeof word);
+  return std::endian::native == std::endian::big ? word : __builtin_bswap64(word);
+}
 
 inline bool is_zero(const Fp& a) {
   const limb_t* l = a.raw.l;

@@ -59,8 +59,15 @@ const Suite<Fp2>& suite(const Fp2&) {
   return constants;
 }
 
+// Each half is below p, and Montgomery's product takes 2^384 off its factor.
 void take(std::string_view& bytes, Fp& out) {
-  blst_fp_from_be_bytes(&out.raw, reinterpret_cast<const std::uint8_t*>(bytes.data()), kBytesForFp);
+  static constexpr Fp kLow = Fp::one().shifted(384), kHigh = kLow.shifted(256);
+  Fp high{}, low{};
+  for (std::size_t i = 0; i < 4; ++i) {
+    high.raw.l[3 - i] = big_endian_word(&bytes[8 * i]);
+    low.raw.l[3 - i] = big_endian_word(&bytes[kBytesForFp / 2 + 8 * i]);
+  }
+  out = high * kHigh + low * kLow;
   bytes.remove_prefix(kBytesForFp);
 }
 

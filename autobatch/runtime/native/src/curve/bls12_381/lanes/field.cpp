@@ -81,11 +81,13 @@ Mask is_odd(const Fp& a) {
   return {where_equal(canonical(a * unit).limb[0] & splat(1), splat(1))};
 }
 
-// Karatsuba.
+// Three products, as Karatsuba's, but in Gauss's form, where wide numbers are only added to.
 Wide2 product(const Fp2& a, const Fp2& b) {
-  const Wide real = product(factor(a.re), factor(b.re));
-  const Wide imaginary = product(factor(a.im), factor(b.im));
-  return {real - imaginary, product(factor(a.re + a.im), factor(b.re + b.im)) - (real + imaginary)};
+  Wide2 out;
+  out.im = out.re = product(factor(a.re), factor(b.re + b.im));
+  add_product(out.re, factor(-a.re - a.im), factor(b.im));
+  add_product(out.im, factor(a.im - a.re), factor(b.re));
+  return out;
 }
 
 Wide2 squared(const Fp2& a) {
@@ -95,9 +97,11 @@ Wide2 squared(const Fp2& a) {
 
 Fp2 reduced(const Wide2& a) { return reduced_pair(a.re, a.im); }
 
-Fp2 square(const Fp2& a) { return {(a.re + a.im) * (a.re - a.im), (a.re + a.re) * a.im}; }
+Fp2 square(const Fp2& a) { return reduced(squared(a)); }
 
-Fp2 operator*(const Fp2& a, const Fp& b) { return {a.re * b, a.im * b}; }
+Fp2 operator*(const Fp2& a, const Fp& b) {
+  return reduced(Wide2{product(a.re, b), product(a.im, b)});
+}
 
 Fp norm(const Fp2& a) { return reduced_alone(squared(factor(a.re)) + squared(factor(a.im))); }
 

@@ -121,11 +121,16 @@ LANES_INLINE void clear_limb(Words* sum) {
   }
 }
 
+LANES_INLINE void add_product(Wide& sum, const Factor& a, const Factor& b) {
+  LANES_UNROLLED for (int i = 0; i < kLimbs; ++i) add_row(&sum.limb[i], a.limb[i], b);
+  sum.bound = sum.bound + Bound::of(1);
+}
+
 LANES_INLINE Wide product(const Factor& a, const Factor& b) {
   Wide out;
   LANES_UNROLLED for (Words& limb : out.limb) limb = Words{};
-  LANES_UNROLLED for (int i = 0; i < kLimbs; ++i) add_row(&out.limb[i], a.limb[i], b);
-  out.bound = Bound::of(1);
+  out.bound = Bound::of(0);
+  add_product(out, a, b);
   return out;
 }
 
