@@ -85,24 +85,28 @@ struct Residue {
     return words[0] == other.words[0] && words == other.words;
   }
 
-  // Numbers are below the modulus.
-  static consteval Residue constant(Scalar number, unsigned shift = 0) {
+  // Numbers are below the modulus. Slow, but clang 14 refuses it as consteval in a template.
+  static constexpr Residue constant(Scalar number, unsigned shift = 0) {
     for (unsigned i = 0; i < 256 + shift; ++i) number = wide::add_mod(number, number, kModulus);
     return {number.words};
   }
-  static constexpr Residue one() { return constant(wide::of(1)); }
+  static constexpr Residue one() {
+    constexpr Residue kOne = constant(wide::of(1));
+    return kOne;
+  }
   static Residue of(const Scalar& number) {
-    return Residue{number.words} * constant(wide::of(1), 256);
+    constexpr Residue kRadix = constant(wide::of(1), 256);
+    return Residue{number.words} * kRadix;
   }
   Scalar number() const { return {(*this * Residue{{1}}).words}; }
 
   static Residue reduce(std::string_view big_endian) {
     constexpr std::size_t kPiece = 24;
+    constexpr Residue kShift = constant(wide::of(1), 8 * kPiece);
     const std::size_t first = big_endian.size() % kPiece;
     Residue value = of(from_big_endian(big_endian.substr(0, first)));
     for (std::size_t i = first; i < big_endian.size(); i += kPiece) {
-      value = value * constant(wide::of(1), 8 * kPiece) +
-              of(from_big_endian(big_endian.substr(i, kPiece)));
+      value = value * kShift + of(from_big_endian(big_endian.substr(i, kPiece)));
     }
     return value;
   }
