@@ -54,6 +54,16 @@ TEST(values_stay_where_they_are_while_a_table_grows) {
   CHECK(scalar == &scalars[0] && text.data() == texts[0].data() && text == "first");
 }
 
+TEST(a_value_that_cannot_be_stored_takes_no_number) {
+  Table<Scalar> table;
+  for (std::uint32_t i = 0; i < 600; ++i) {
+    const Scalar value = number(i);
+    const auto refuse = []() -> Scalar { throw std::bad_alloc(); };
+    CHECK(throws<std::bad_alloc>([&] { table.add(autobatch::columns::bytes_of(value), refuse); }));
+    CHECK(table.size() == i && table.add(value) == i && table[i] == value);
+  }
+}
+
 TEST(tuples_get_the_same_numbers_in_order_and_out_of_it) {
   for (int run = 0; run < 200; ++run) {
     const std::uint32_t width = below(4), disorder = below(3) * below(50);

@@ -7,12 +7,15 @@ namespace autobatch::columns {
 std::string_view Texts::keep(std::string_view text) {
   const auto room = [](const Block& block) { return block.bytes.capacity() - block.bytes.size(); };
   if (blocks_.empty() || room(blocks_.back()) < text.size()) {
-    blocks_.push_back({size() - 1});  // the string already has its number
-    blocks_.back().bytes.reserve(std::max(kBlockBytes, text.size()));
+    Block block{size() - 1};  // the string already has its number
+    block.bytes.reserve(std::max(kBlockBytes, text.size()));
+    blocks_.push_back(std::move(block));
   }
   std::vector<char>& bytes = blocks_.back().bytes;
-  bytes.insert(bytes.end(), text.begin(), text.end());
-  return {bytes.data() + bytes.size() - text.size(), text.size()};
+  const std::size_t start = bytes.size();
+  bytes.resize(start + text.size());  // not insert: the text may be a slice of this block
+  std::ranges::copy(text, bytes.data() + start);
+  return {bytes.data() + start, text.size()};
 }
 
 void Texts::truncate(std::size_t kept) {

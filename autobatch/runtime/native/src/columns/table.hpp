@@ -35,8 +35,13 @@ class Table {
     const std::size_t fresh = size();
     const Id id = index_.number(key, [&](Id known) { return bytes_of((*this)[known]) == key; });
     if (id != fresh) return id;
-    if (id % kBlock == 0) blocks_.emplace_back().reserve(kBlock);
-    blocks_.back().push_back(make());
+    try {
+      if (id % kBlock == 0) blocks_.emplace_back().reserve(kBlock);
+      blocks_.back().push_back(make());
+    } catch (...) {  // out of memory: a number without a value would shift all later ones
+      truncate(fresh);
+      throw;
+    }
     return id;
   }
 
