@@ -23,7 +23,7 @@ from autobatch.sample import Sampler
 from autobatch.search.table import load_table
 
 SCHEMES = "gs_ppe gs_me1 gs_me2 gs_qe p_signature belenios_rf matrix_product qa_nizk waters09"
-ROUNDS = {1: 30, 100: 8, 1000: 5}  # by the number of records
+ROUNDS = {1: 40, 100: 15, 1000: 7}  # by the number of records
 LARGE = "p_signature"  # the paper's benchmark, and the only one that is also timed at 1,000
 HEAD = (
     "| Scheme | Records | Plain: pairings | ms | Default: pairings | ms | Speed-up "
@@ -39,13 +39,15 @@ def without_structure(compiled: Compiled) -> Compiled:
 
 
 def least_times(verifiers: list[Compiled], count: int) -> list[float]:
-    """Milliseconds for each. They take turns, on records that none of them has seen."""
+    """Milliseconds for each. They take turns, and remember nothing from one turn to the next."""
     schemes = [load_compiled(compiled) for compiled in verifiers]
     sampler = Sampler(verifiers[0])
+    # Proving is slow, and only the kept lines of a few points outlive a verifier.
+    many = sampler.sample(count).records if count > 1 else None
     times: list[list[float]] = [[] for _ in schemes]
     for _ in range(ROUNDS[count]):
         for scheme, own in zip(schemes, times, strict=True):
-            records, verifier = sampler.sample(count).records, afresh(scheme).verifier
+            records, verifier = many or sampler.sample(1).records, afresh(scheme).verifier
             start = time.thread_time()
             result = verifier.verify_batch(records, threads=1, mode="batch")
             own.append(time.thread_time() - start)
@@ -59,10 +61,13 @@ def row(name: str, count: int) -> str:
     fewest = compile_scheme(name, Options((("N", count),), objective="pairings"))
     compared = [without_structure(default), default, fewest]
     plans = [compiled.parts[0].checked.plan for compiled in compared]
-    distinct = {plan.factors: compiled for plan, compiled in zip(plans, compared, strict=True)}
-    timed = dict(zip(distinct, least_times(list(distinct.values()), count), strict=True))
-    cells = [text for p in plans for text in (str(p.batch.pairings), f"{timed[p.factors]:.1f}")]
-    cells.insert(4, f"{timed[plans[0].factors] / timed[plans[1].factors]:.2f}×")
+    same = plans[0].factors == plans[1].factors
+    times = least_times(compared[same:], count)
+    times = times[:same] + times
+    cells = [
+        t for p, ms in zip(plans, times, strict=True) for t in (str(p.batch.pairings), f"{ms:.1f}")
+    ]
+    cells.insert(4, f"{times[0] / times[1]:.2f}×")
     return f"| `{name}` | {count} | {' | '.join(cells)} |"
 
 
@@ -80,7 +85,7 @@ def main() -> None:
     if args.update:
         method = (
             "`python benchmarks/structured.py`: each plan is compiled for that many records. Least "
-            "CPU time of a\ncall on new records, on one thread, with decoding and all membership "
+            "CPU time of a\ncall, on one thread, with decoding and all membership "
             f"tests, no key remembered.\n{machine()}."
         )
         publish("search.md", "structured", "\n".join([*lines, "", method]))
