@@ -1,5 +1,7 @@
 // Terms whose exponents are one weight for each record, times a factor for each term.
+#include "check/rows.hpp"
 #include "claims.hpp"
+#include "curve/bls12_381/groups.hpp"
 
 namespace {
 
@@ -23,6 +25,10 @@ struct Terms {
 
   Outcome judge(Standing standing) const {
     Batch batch(kRecords);
+    return judge(batch, standing, standing);
+  }
+
+  Outcome judge(Batch& batch, Standing first, Standing others) const {
     const std::vector<Scalar> weights = batch.budget.weights(zr, kRecords);
     const auto key =
         batch.operand<Other>({any_members<Other>(1), Standing::Member, Numbers(kRecords)});
@@ -32,7 +38,7 @@ struct Terms {
       factors[0] = zr.sub(factors[0], zr.mul(factors[t], number(t + 1)));
     }
     for (std::uint32_t t = 0; t < kTerms; ++t) {
-      batch.weighted(batch.operand<E>({points[t], standing}), key, weights, factors[t]);
+      batch.weighted(batch.operand<E>({points[t], t ? others : first}), key, weights, factors[t]);
     }
     return batch.judge();
   }
@@ -66,7 +72,35 @@ void outsiders_with_one_weight_do_not_cancel() {
   }
 }
 
+template <class E, class Other>
+void a_crowd_is_summed_once_and_its_tests_are_booked() {
+  Batch batch(kRecords);
+  const Outcome outcome = Terms<E, Other>().judge(batch, Standing::Member, Standing::Untested);
+  CHECK(outcome.rejections.empty() && outcome.checks == 1);
+  unsigned left = 0;
+  while (batch.budget.spend_row_test()) ++left;
+  CHECK(on_bn254 || left == Budget::kRowTests - 2);
+}
+
+template <class G>
+void every_row_is_tested() {
+  constexpr unsigned kDigits = 15;
+  const auto outsider = load<G>(outsiders<typename G::Public>()[0]);
+  for (std::size_t row = 0; row < 2 * kDigits; ++row) {
+    Elements<G> rows(2 * kDigits, G::generator());
+    rows[row] = outsider;
+    CHECK(!rows_pass<G>(rows, kDigits, nullptr, 1));
+  }
+}
+
 }  // namespace
+
+TEST(every_row_of_every_set_is_tested) {
+  if (on_bn254) return;
+  every_row_is_tested<bls12_381::Group1>();
+  every_row_is_tested<bls12_381::Group2>();
+}
 
 IN_BOTH_GROUPS(a_common_factor_is_applied_to_the_sum)
 IN_BOTH_GROUPS(outsiders_with_one_weight_do_not_cancel)
+IN_BOTH_GROUPS(a_crowd_is_summed_once_and_its_tests_are_booked)

@@ -84,6 +84,11 @@ template <class S, class K>
 void outsiders_under_different_messages_do_not_cancel() {
   Signatures<S, K> batch(240, [](std::uint32_t i) { return std::pair(i, i % 4); });
   const K outsider = outsiders<K>()[0];
+  for (std::uint32_t crowd = 0; crowd < 4; ++crowd) {
+    Signatures<S, K> alone = batch;
+    alone.keys.elements[crowd] = plus(alone.keys.elements[crowd], outsider);
+    CHECK(rejected(alone.judge(), true) == Numbers{crowd});
+  }
   batch.keys.elements[2] = plus(batch.keys.elements[2], outsider);
   batch.keys.elements[3] = plus(batch.keys.elements[3], negative(outsider));
   CHECK(rejected(batch.judge(), true) == Numbers{2, 3});
@@ -158,12 +163,12 @@ TEST(an_outsider_is_found_where_no_pairing_reaches_it) {
 TEST(a_valid_record_is_never_rejected_even_beside_an_unnoticed_outsider) {
   const GT outsider = outsiders<GT>()[1];
   for (int run = 0; run < 12; ++run) {
-    std::vector<GT> elements(6, curve.gt().identity());
+    std::vector<GT> elements(9, curve.gt().identity());  // more than the lanes take singly
     elements[0] = elements[1] = outsider;
     Batch batch(elements.size());
     CHECK(batch.budget.spend_row_test());
     batch.claims.powers.push_back(
-        {{counting(6), batch.budget.weights(zr, 6)}, batch.operand<GT>({elements})});
+        {{counting(9), batch.budget.weights(zr, 9)}, batch.operand<GT>({elements})});
     CHECK(rejected(batch.judge()) == Numbers{0, 1});
   }
 }

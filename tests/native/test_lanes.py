@@ -24,7 +24,10 @@ def test_the_kernels_under_the_sanitizers(tmp_path):
 
 
 def test_the_kernels_in_emulation_keep_their_bounds(tmp_path):
-    assert run(build(tmp_path, FILES, "-O1", "-DAUTOBATCH_EMULATE_LANES"), *CASES) == ""
+    # The check searches eight sets at a time in lanes, which needs a test on any processor too.
+    files = [*FILES, TESTS / "judge.cpp"]
+    program = build(tmp_path, files, "-O1", "-DAUTOBATCH_EMULATE_LANES")
+    assert run(program, *CASES, *(case for case in cases("judge") if "_in_g2" not in case)) == ""
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86-64 has the kernels")

@@ -176,6 +176,34 @@ def test_errors_that_cancel_on_the_first_records_of_two_keys():
     assert reasons(signature_verifier(), records) == {0: FAILS, 1: FAILS}
 
 
+@pytest.mark.parametrize(
+    "exponent",
+    [
+        lambda b, i: -(b.common("c") * -b.weight("w", i)) * -b.common("d"),
+        lambda b, i: b.weight("w", i) * b.common("c", i),
+        lambda b, i: b.weight("w", i) * b.weight("v") * b.common("c"),
+    ],
+)
+def test_only_a_factor_that_all_rows_share_is_applied_to_the_sum(exponent):
+    def single(batch):
+        with batch.loop(0, 3) as i:
+            expected = batch.generator(G1) ** batch.input("x")[i]
+            batch.require(batch.eq(batch.input("u")[i], expected), FAILS)
+
+    def combined(batch):
+        with batch.loop(0, 3) as i:
+            x, g = exponent(batch, i), batch.generator(G2)
+            batch.term(batch.input("u")[i], g, x, key=1)
+            batch.term(batch.generator(G1), g, -batch.input("x")[i] * x, key=1)
+
+    judge = verifier([Field("u", "list{G1}"), Field("x", "list{ZR}")], single, combined)
+    logs = [[3 * k + j + 1 for j in range(3)] for k in range(35)]  # too few for rows
+    records = [{"u": [g1**x for x in xs], "x": xs} for xs in logs]
+    assert reasons(judge, records) == {}
+    records[7]["x"] = logs[8]
+    assert reasons(judge, records) == {7: FAILS}
+
+
 def test_traded_signatures_are_both_rejected():
     records = signed(8)
     records[2]["sig"], records[5]["sig"] = records[5]["sig"], records[2]["sig"]
