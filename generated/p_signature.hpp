@@ -88,45 +88,34 @@
 //     g1 := generator(G1)
 //     g2 := generator(G2)
 //
-// For N records, the equations become one, with random delta1, delta3, delta5, delta7, delta2,
-// delta6, delta9, delta10, delta11, delta4, delta8, delta12:
+// For N records, the equations become one, with random delta1, rho3, rho2, rho4, rho1:
 //
-//       (prod{z := 0, N} on e(c1#z#0 ^ delta1#z * c1#z#1 ^ delta3#z, v * d1#z#0 * d2#z#0))
-//     * e(g1^(sum{z := 0, N} on -delta1#z) * (prod{z := 0, N} on c2#z#0 ^ delta5#z) * (prod{z :=
-//         0, N} on c2#z#1 ^ delta7#z), g2)
-//     * e(u1#0, (prod{z := 0, N} on pi11#z#0 ^ -delta1#z * pi11#z#1 ^ -delta2#z * pi21#z#0 ^
-//         -delta5#z * pi21#z#1 ^ -delta6#z * pi31#z#0 ^ -delta9#z * pi31#z#1 ^ -delta10#z))
-//     * e(u2#0, (prod{z := 0, N} on pi12#z#0 ^ -delta1#z * pi12#z#1 ^ -delta2#z * pi22#z#0 ^
-//         -delta5#z * pi22#z#1 ^ -delta6#z * pi32#z#0 ^ -delta9#z * pi32#z#1 ^ -delta10#z))
-//     * e((prod{z := 0, N} on theta11#z#0 ^ -delta1#z * theta11#z#1 ^ -delta3#z * theta21#z#0 ^
-//         -delta5#z * theta21#z#1 ^ -delta7#z * theta31#z#0 ^ -delta9#z * theta31#z#1 ^
-//         -delta11#z), v1#0)
-//     * e((prod{z := 0, N} on theta12#z#0 ^ -delta1#z * theta12#z#1 ^ -delta3#z * theta22#z#0 ^
-//         -delta5#z * theta22#z#1 ^ -delta7#z * theta32#z#0 ^ -delta9#z * theta32#z#1 ^
-//         -delta11#z), v2#0)
-//     * (prod{z := 0, N} on e(c1#z#0 ^ delta2#z * c1#z#1 ^ delta4#z, d1#z#1 * d2#z#1))
-//     * e((prod{z := 0, N} on theta11#z#0 ^ -delta2#z * theta11#z#1 ^ -delta4#z * theta21#z#0 ^
-//         -delta6#z * theta21#z#1 ^ -delta8#z * theta31#z#0 ^ -delta10#z * theta31#z#1 ^
-//         -delta12#z), v1#1)
-//     * e((prod{z := 0, N} on theta12#z#0 ^ -delta2#z * theta12#z#1 ^ -delta4#z * theta22#z#0 ^
-//         -delta6#z * theta22#z#1 ^ -delta8#z * theta32#z#0 ^ -delta10#z * theta32#z#1 ^
-//         -delta12#z), v2#1)
-//     * e(u1#1, (prod{z := 0, N} on pi11#z#0 ^ -delta3#z * pi11#z#1 ^ -delta4#z * pi21#z#0 ^
-//         -delta7#z * pi21#z#1 ^ -delta8#z * pi31#z#0 ^ -delta11#z * pi31#z#1 ^ -delta12#z))
-//     * e(u2#1, (prod{z := 0, N} on pi12#z#0 ^ -delta3#z * pi12#z#1 ^ -delta4#z * pi22#z#0 ^
-//         -delta7#z * pi22#z#1 ^ -delta8#z * pi32#z#0 ^ -delta11#z * pi32#z#1 ^ -delta12#z))
-//     * e(f, (prod{z := 0, N} on d1#z#0 ^ -delta5#z * d1#z#1 ^ -delta6#z * d2#z#0 ^ -delta9#z *
-//         d2#z#1 ^ -delta10#z))
-//     * e((prod{z := 0, N} on c3#z#0 ^ delta9#z * c3#z#1 ^ delta11#z), w)
+//       e(g1^(sum{z := 0, N} on -delta1#z) * (prod{z := 0, N} on c2#z#0 ^ (delta1#z * rho3)) *
+//           (prod{z := 0, N} on c2#z#1 ^ (rho2 * delta1#z * rho3)), g2)
+//     * e((prod{z := 0, N} on (theta11#z#0 * theta11#z#1 ^ rho2 * theta21#z#0 ^ rho3 * theta21#z#1
+//         ^ (rho2 * rho3) * theta31#z#0 ^ rho4 * theta31#z#1 ^ (rho2 * rho4)) ^ -delta1#z), v1#0 *
+//         v1#1 ^ rho1)
+//     * e((prod{z := 0, N} on (theta12#z#0 * theta12#z#1 ^ rho2 * theta22#z#0 ^ rho3 * theta22#z#1
+//         ^ (rho2 * rho3) * theta32#z#0 ^ rho4 * theta32#z#1 ^ (rho2 * rho4)) ^ -delta1#z), v2#0 *
+//         v2#1 ^ rho1)
+//     * e((prod{z := 0, N} on (c3#z#0 * c3#z#1 ^ rho2) ^ (delta1#z * rho4)), w)
+//     * (prod{z := 0, N} on e((c1#z#0 * c1#z#1 ^ rho2) ^ delta1#z, v * d1#z#0 * d1#z#1 ^ rho1 *
+//         d2#z#0 * d2#z#1 ^ rho1))
+//     * e(f, (prod{z := 0, N} on (d1#z#0 * d1#z#1 ^ rho1) ^ -(delta1#z * rho3) * (d2#z#0 * d2#z#1
+//         ^ rho1) ^ -(delta1#z * rho4)))
+//     * e(u1#0 * u1#1 ^ rho2, (prod{z := 0, N} on (pi11#z#0 * pi11#z#1 ^ rho1 * pi21#z#0 ^ rho3 *
+//         pi21#z#1 ^ (rho1 * rho3) * pi31#z#0 ^ rho4 * pi31#z#1 ^ (rho1 * rho4)) ^ -delta1#z))
+//     * e(u2#0 * u2#1 ^ rho2, (prod{z := 0, N} on (pi12#z#0 * pi12#z#1 ^ rho1 * pi22#z#0 ^ rho3 *
+//         pi22#z#1 ^ (rho1 * rho3) * pi32#z#0 ^ rho4 * pi32#z#1 ^ (rho1 * rho4)) ^ -delta1#z))
 //     == 1
 //
-// For 100 records that is 211 pairings in place of 7200.
+// For 100 records that is 107 pairings in place of 7200.
 //
 // A valid record is never rejected. The chance that one call accepts any invalid record is at most
 // 2^-128.
 //
 // The checked plan is p_signature.plan.json, with the digest
-// 10d99ebeb143ce37d97f40003c393ad6afeba02e6d0ab3e767a52559c3e56bae.
+// 3b88309cb8975c42be2e09664be4adf2be3d2f4018a1dac6ebf2a12dbc95513f.
 // clang-format off
 #pragma once
 

@@ -88,45 +88,34 @@ where
     g1 := generator(G1)
     g2 := generator(G2)
 
-For N records, the equations become one, with random delta1, delta3, delta5, delta7, delta2, delta6,
-delta9, delta10, delta11, delta4, delta8, delta12:
+For N records, the equations become one, with random delta1, rho3, rho2, rho4, rho1:
 
-      (prod{z := 0, N} on e(c1#z#0 ^ delta1#z * c1#z#1 ^ delta3#z, v * d1#z#0 * d2#z#0))
-    * e(g1^(sum{z := 0, N} on -delta1#z) * (prod{z := 0, N} on c2#z#0 ^ delta5#z) * (prod{z := 0, N}
-        on c2#z#1 ^ delta7#z), g2)
-    * e(u1#0, (prod{z := 0, N} on pi11#z#0 ^ -delta1#z * pi11#z#1 ^ -delta2#z * pi21#z#0 ^ -delta5#z
-        * pi21#z#1 ^ -delta6#z * pi31#z#0 ^ -delta9#z * pi31#z#1 ^ -delta10#z))
-    * e(u2#0, (prod{z := 0, N} on pi12#z#0 ^ -delta1#z * pi12#z#1 ^ -delta2#z * pi22#z#0 ^ -delta5#z
-        * pi22#z#1 ^ -delta6#z * pi32#z#0 ^ -delta9#z * pi32#z#1 ^ -delta10#z))
-    * e((prod{z := 0, N} on theta11#z#0 ^ -delta1#z * theta11#z#1 ^ -delta3#z * theta21#z#0 ^
-        -delta5#z * theta21#z#1 ^ -delta7#z * theta31#z#0 ^ -delta9#z * theta31#z#1 ^ -delta11#z),
-        v1#0)
-    * e((prod{z := 0, N} on theta12#z#0 ^ -delta1#z * theta12#z#1 ^ -delta3#z * theta22#z#0 ^
-        -delta5#z * theta22#z#1 ^ -delta7#z * theta32#z#0 ^ -delta9#z * theta32#z#1 ^ -delta11#z),
-        v2#0)
-    * (prod{z := 0, N} on e(c1#z#0 ^ delta2#z * c1#z#1 ^ delta4#z, d1#z#1 * d2#z#1))
-    * e((prod{z := 0, N} on theta11#z#0 ^ -delta2#z * theta11#z#1 ^ -delta4#z * theta21#z#0 ^
-        -delta6#z * theta21#z#1 ^ -delta8#z * theta31#z#0 ^ -delta10#z * theta31#z#1 ^ -delta12#z),
-        v1#1)
-    * e((prod{z := 0, N} on theta12#z#0 ^ -delta2#z * theta12#z#1 ^ -delta4#z * theta22#z#0 ^
-        -delta6#z * theta22#z#1 ^ -delta8#z * theta32#z#0 ^ -delta10#z * theta32#z#1 ^ -delta12#z),
-        v2#1)
-    * e(u1#1, (prod{z := 0, N} on pi11#z#0 ^ -delta3#z * pi11#z#1 ^ -delta4#z * pi21#z#0 ^ -delta7#z
-        * pi21#z#1 ^ -delta8#z * pi31#z#0 ^ -delta11#z * pi31#z#1 ^ -delta12#z))
-    * e(u2#1, (prod{z := 0, N} on pi12#z#0 ^ -delta3#z * pi12#z#1 ^ -delta4#z * pi22#z#0 ^ -delta7#z
-        * pi22#z#1 ^ -delta8#z * pi32#z#0 ^ -delta11#z * pi32#z#1 ^ -delta12#z))
-    * e(f, (prod{z := 0, N} on d1#z#0 ^ -delta5#z * d1#z#1 ^ -delta6#z * d2#z#0 ^ -delta9#z * d2#z#1
-        ^ -delta10#z))
-    * e((prod{z := 0, N} on c3#z#0 ^ delta9#z * c3#z#1 ^ delta11#z), w)
+      e(g1^(sum{z := 0, N} on -delta1#z) * (prod{z := 0, N} on c2#z#0 ^ (delta1#z * rho3)) * (prod{z
+          := 0, N} on c2#z#1 ^ (rho2 * delta1#z * rho3)), g2)
+    * e((prod{z := 0, N} on (theta11#z#0 * theta11#z#1 ^ rho2 * theta21#z#0 ^ rho3 * theta21#z#1 ^
+        (rho2 * rho3) * theta31#z#0 ^ rho4 * theta31#z#1 ^ (rho2 * rho4)) ^ -delta1#z), v1#0 * v1#1
+        ^ rho1)
+    * e((prod{z := 0, N} on (theta12#z#0 * theta12#z#1 ^ rho2 * theta22#z#0 ^ rho3 * theta22#z#1 ^
+        (rho2 * rho3) * theta32#z#0 ^ rho4 * theta32#z#1 ^ (rho2 * rho4)) ^ -delta1#z), v2#0 * v2#1
+        ^ rho1)
+    * e((prod{z := 0, N} on (c3#z#0 * c3#z#1 ^ rho2) ^ (delta1#z * rho4)), w)
+    * (prod{z := 0, N} on e((c1#z#0 * c1#z#1 ^ rho2) ^ delta1#z, v * d1#z#0 * d1#z#1 ^ rho1 * d2#z#0
+        * d2#z#1 ^ rho1))
+    * e(f, (prod{z := 0, N} on (d1#z#0 * d1#z#1 ^ rho1) ^ -(delta1#z * rho3) * (d2#z#0 * d2#z#1 ^
+        rho1) ^ -(delta1#z * rho4)))
+    * e(u1#0 * u1#1 ^ rho2, (prod{z := 0, N} on (pi11#z#0 * pi11#z#1 ^ rho1 * pi21#z#0 ^ rho3 *
+        pi21#z#1 ^ (rho1 * rho3) * pi31#z#0 ^ rho4 * pi31#z#1 ^ (rho1 * rho4)) ^ -delta1#z))
+    * e(u2#0 * u2#1 ^ rho2, (prod{z := 0, N} on (pi12#z#0 * pi12#z#1 ^ rho1 * pi22#z#0 ^ rho3 *
+        pi22#z#1 ^ (rho1 * rho3) * pi32#z#0 ^ rho4 * pi32#z#1 ^ (rho1 * rho4)) ^ -delta1#z))
     == 1
 
-For 100 records that is 211 pairings in place of 7200.
+For 100 records that is 107 pairings in place of 7200.
 
 A valid record is never rejected. The chance that one call accepts any invalid record is at most
 2^-128.
 
 The checked plan is p_signature.plan.json, with the digest
-10d99ebeb143ce37d97f40003c393ad6afeba02e6d0ab3e767a52559c3e56bae.
+3b88309cb8975c42be2e09664be4adf2be3d2f4018a1dac6ebf2a12dbc95513f.
 """
 
 # An audit compares this file byte for byte.
@@ -354,9 +343,9 @@ def _combined(batch: Batch) -> None:
     pi32 = batch.input("pi32")
     theta31 = batch.input("theta31")
     theta32 = batch.input("theta32")
+    w = batch.input("w")
     v = batch.input("v")
     f = batch.input("f")
-    w = batch.input("w")
 
     batch.require(batch.eq(batch.len(c1), 2), "c1: must have 2 elements")
     batch.require(batch.eq(batch.len(d1), 2), "d1: must have 2 elements")
@@ -387,83 +376,60 @@ def _combined(batch: Batch) -> None:
     batch.require(batch.defined(d2[0]), "the verification equation does not hold")
     batch.require(batch.defined(c3[1]), "the verification equation does not hold")
     batch.require(batch.defined(d2[1]), "the verification equation does not hold")
-    point = v * d1[0] * d2[0]
-    delta1 = batch.weight("delta1")
-    batch.term(c1[0], point, delta1, key=1)
-    delta3 = batch.weight("delta3")
-    batch.term(c1[1], point, delta3, key=1)
     g1 = batch.generator(G1)
     g2 = batch.generator(G2)
+    delta1 = batch.weight("delta1")
     batch.term(g1, g2, -delta1, key=1)
-    delta5 = batch.weight("delta5")
-    batch.term(c2[0], g2, delta5, key=1)
-    delta7 = batch.weight("delta7")
-    batch.term(c2[1], g2, delta7, key=1)
-    batch.term(u1[0], pi11[0], -delta1, key=0)
-    delta2 = batch.weight("delta2")
-    batch.term(u1[0], pi11[1], -delta2, key=0)
-    batch.term(u1[0], pi21[0], -delta5, key=0)
-    scalar = -batch.weight("delta6")
-    batch.term(u1[0], pi21[1], scalar, key=0)
-    delta9 = batch.weight("delta9")
-    batch.term(u1[0], pi31[0], -delta9, key=0)
-    scalar_2 = -batch.weight("delta10")
-    batch.term(u1[0], pi31[1], scalar_2, key=0)
-    batch.term(u2[0], pi12[0], -delta1, key=0)
-    batch.term(u2[0], pi12[1], -delta2, key=0)
-    batch.term(u2[0], pi22[0], -delta5, key=0)
-    batch.term(u2[0], pi22[1], scalar, key=0)
-    batch.term(u2[0], pi32[0], -delta9, key=0)
-    batch.term(u2[0], pi32[1], scalar_2, key=0)
-    batch.term(theta11[0], v1[0], -delta1, key=1)
-    batch.term(theta11[1], v1[0], -delta3, key=1)
-    batch.term(theta21[0], v1[0], -delta5, key=1)
-    batch.term(theta21[1], v1[0], -delta7, key=1)
-    batch.term(theta31[0], v1[0], -delta9, key=1)
-    delta11 = batch.weight("delta11")
-    batch.term(theta31[1], v1[0], -delta11, key=1)
-    batch.term(theta12[0], v2[0], -delta1, key=1)
-    batch.term(theta12[1], v2[0], -delta3, key=1)
-    batch.term(theta22[0], v2[0], -delta5, key=1)
-    batch.term(theta22[1], v2[0], -delta7, key=1)
-    batch.term(theta32[0], v2[0], -delta9, key=1)
-    batch.term(theta32[1], v2[0], -delta11, key=1)
-    point_2 = d1[1] * d2[1]
-    batch.term(c1[0], point_2, delta2, key=1)
-    delta4 = batch.weight("delta4")
-    batch.term(c1[1], point_2, delta4, key=1)
-    batch.term(theta11[0], v1[1], -delta2, key=1)
-    batch.term(theta11[1], v1[1], -delta4, key=1)
-    batch.term(theta21[0], v1[1], scalar, key=1)
-    scalar_3 = -batch.weight("delta8")
-    batch.term(theta21[1], v1[1], scalar_3, key=1)
-    batch.term(theta31[0], v1[1], scalar_2, key=1)
-    scalar_4 = -batch.weight("delta12")
-    batch.term(theta31[1], v1[1], scalar_4, key=1)
-    batch.term(theta12[0], v2[1], -delta2, key=1)
-    batch.term(theta12[1], v2[1], -delta4, key=1)
-    batch.term(theta22[0], v2[1], scalar, key=1)
-    batch.term(theta22[1], v2[1], scalar_3, key=1)
-    batch.term(theta32[0], v2[1], scalar_2, key=1)
-    batch.term(theta32[1], v2[1], scalar_4, key=1)
-    batch.term(u1[1], pi11[0], -delta3, key=0)
-    batch.term(u1[1], pi11[1], -delta4, key=0)
-    batch.term(u1[1], pi21[0], -delta7, key=0)
-    batch.term(u1[1], pi21[1], scalar_3, key=0)
-    batch.term(u1[1], pi31[0], -delta11, key=0)
-    batch.term(u1[1], pi31[1], scalar_4, key=0)
-    batch.term(u2[1], pi12[0], -delta3, key=0)
-    batch.term(u2[1], pi12[1], -delta4, key=0)
-    batch.term(u2[1], pi22[0], -delta7, key=0)
-    batch.term(u2[1], pi22[1], scalar_3, key=0)
-    batch.term(u2[1], pi32[0], -delta11, key=0)
-    batch.term(u2[1], pi32[1], scalar_4, key=0)
-    batch.term(f, d1[0], -delta5, key=0)
-    batch.term(f, d1[1], scalar, key=0)
-    batch.term(f, d2[0], -delta9, key=0)
-    batch.term(f, d2[1], scalar_2, key=0)
-    batch.term(c3[0], w, delta9, key=1)
-    batch.term(c3[1], w, delta11, key=1)
+    rho3 = batch.common("rho3")
+    scalar = delta1 * rho3
+    batch.term(c2[0], g2, scalar, key=1)
+    rho2 = batch.common("rho2")
+    batch.term(c2[1], g2, rho2 * delta1 * rho3, key=1)
+    rho1 = batch.common("rho1")
+    point = v1[0] * v1[1] ** rho1
+    batch.term(theta11[0], point, -delta1, key=1)
+    scalar_2 = rho2 * delta1
+    batch.term(theta11[1], point, -scalar_2, key=1)
+    batch.term(theta21[0], point, -(rho3 * delta1), key=1)
+    scalar_3 = -(rho2 * rho3 * delta1)
+    batch.term(theta21[1], point, scalar_3, key=1)
+    rho4 = batch.common("rho4")
+    batch.term(theta31[0], point, -(rho4 * delta1), key=1)
+    scalar_4 = -(rho2 * rho4 * delta1)
+    batch.term(theta31[1], point, scalar_4, key=1)
+    point_2 = v2[0] * v2[1] ** rho1
+    batch.term(theta12[0], point_2, -delta1, key=1)
+    batch.term(theta12[1], point_2, -scalar_2, key=1)
+    batch.term(theta22[0], point_2, -(rho3 * delta1), key=1)
+    batch.term(theta22[1], point_2, scalar_3, key=1)
+    batch.term(theta32[0], point_2, -(rho4 * delta1), key=1)
+    batch.term(theta32[1], point_2, scalar_4, key=1)
+    scalar_5 = delta1 * rho4
+    batch.term(c3[0], w, scalar_5, key=1)
+    batch.term(c3[1], w, rho2 * delta1 * rho4, key=1)
+    point_3 = v * d1[0] * d1[1] ** rho1 * d2[0] * d2[1] ** rho1
+    batch.term(c1[0], point_3, delta1, key=1)
+    batch.term(c1[1], point_3, scalar_2, key=1)
+    batch.term(f, d1[0], -scalar, key=0)
+    batch.term(f, d1[1], -(rho1 * delta1 * rho3), key=0)
+    batch.term(f, d2[0], -scalar_5, key=0)
+    batch.term(f, d2[1], -(rho1 * delta1 * rho4), key=0)
+    point_4 = u1[0] * u1[1] ** rho2
+    batch.term(point_4, pi11[0], -delta1, key=0)
+    batch.term(point_4, pi11[1], -(rho1 * delta1), key=0)
+    batch.term(point_4, pi21[0], -(rho3 * delta1), key=0)
+    scalar_6 = -(rho1 * rho3 * delta1)
+    batch.term(point_4, pi21[1], scalar_6, key=0)
+    batch.term(point_4, pi31[0], -(rho4 * delta1), key=0)
+    scalar_7 = -(rho1 * rho4 * delta1)
+    batch.term(point_4, pi31[1], scalar_7, key=0)
+    point_5 = u2[0] * u2[1] ** rho2
+    batch.term(point_5, pi12[0], -delta1, key=0)
+    batch.term(point_5, pi12[1], -(rho1 * delta1), key=0)
+    batch.term(point_5, pi22[0], -(rho3 * delta1), key=0)
+    batch.term(point_5, pi22[1], scalar_6, key=0)
+    batch.term(point_5, pi32[0], -(rho4 * delta1), key=0)
+    batch.term(point_5, pi32[1], scalar_7, key=0)
 
 
 verifier = Verifier(
@@ -501,7 +467,7 @@ verifier = Verifier(
             single=_single,
             combined=_combined,
             secparam=128,
-            degree=1,
+            degree=4,
             batch_from=1,
         ),
     ],

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from autobatch.equations.model import Condition, Verification
 from autobatch.equations.text import names_in
@@ -25,6 +26,9 @@ from autobatch.search.workload import Workload
 # Structured plans run about this many powers in G2 over their estimate, in each call. The
 # default must not be slower than plain small exponents, so they have to win by that much.
 _STRUCTURE_MARGIN = 8
+# The model cannot tell times this close apart. Fewer pairings then win, because they are what a
+# processor without lanes pays most for.
+_TIE = 0.03
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,14 @@ class _Candidate:
     factors: tuple[Factor, ...]
     reads: tuple[Read, ...]
     late: tuple[Expr, ...]
+
+
+class _Rating(NamedTuple):
+    """In the order that they decide."""
+
+    pairings: int
+    microseconds: float
+    unsummed: int
 
 
 def make_plan(
@@ -53,18 +65,18 @@ def make_plan(
         count_check(tally)
         return summed_up(tally)
 
-    def rank(it: _Candidate) -> tuple[float, ...]:
+    def rate(it: _Candidate) -> _Rating:
         cost = batch(it, header.batch_size)
-        first = cost.pairings if objective == "pairings" else 0
         doubt = _STRUCTURE_MARGIN * table["pow_g2_255"] if it.proposal.weighting.degree > 1 else 0
-        return (
-            first,
-            cost.microseconds + doubt,
-            cost.pairings,
-            _unsummed(it.proposal.derivation.tree),
+        return _Rating(
+            cost.pairings, cost.microseconds + doubt, _unsummed(it.proposal.derivation.tree)
         )
 
-    best = min(_candidates(verification, objective, table, structure), key=rank)
+    rated = [(rate(it), it) for it in _candidates(verification, objective, table, structure)]
+    if objective == "time":
+        least = min(rating.microseconds for rating, _ in rated)
+        rated = [pair for pair in rated if pair[0].microseconds - least <= _TIE * abs(least)]
+    _, best = min(rated, key=lambda pair: pair[0])
     return Plan(
         secparam=header.secparam,
         objective=objective,

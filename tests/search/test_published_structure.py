@@ -55,6 +55,14 @@ def test_p_signatures_under_many_keys():
     assert (result.ok, result.miller_loops) == (True, 2 * 5 + 6)
 
 
+@pytest.mark.parametrize(("records", "pairings"), [(1, 13), (100, 100 + 7), (1000, 1000 + 7)])
+def test_the_default_takes_structure_unless_it_clearly_costs_more(records, pairings):
+    # At 100 the two estimates are within the model's error.
+    text = bundled()["p_signature"].read_text(encoding="utf-8")
+    plan = compile_text(text, defines=(("N", records),)).parts[0].checked.plan
+    assert plan.batch.pairings == pairings
+
+
 def test_a_long_ballot_stays_a_loop():
     assert fewest("belenios_rf", k=1000).parts[0].checked.plan.batch.pairings == 1000 + 7
 
