@@ -245,7 +245,7 @@ void combined(Batch& batch) {
   const Column scalar_5 = delta1 * rho4;
   batch.term(c3[0], w, scalar_5, /*key=*/1);
   batch.term(c3[1], w, rho2 * delta1 * rho4, /*key=*/1);
-  const Column point_3 = v * d1[0] * pow(d1[1], rho1) * d2[0] * pow(d2[1], rho1);
+  const Column point_3 = v * d1[0] * d2[0] * pow(d1[1] * d2[1], rho1);
   batch.term(c1[0], point_3, delta1, /*key=*/1);
   batch.term(c1[1], point_3, scalar_2, /*key=*/1);
   batch.term(f, d1[0], -scalar, /*key=*/0);

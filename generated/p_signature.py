@@ -99,8 +99,8 @@ For N records, the equations become one, with random delta1, rho3, rho2, rho4, r
         (rho2 * rho3) * theta32#z#0 ^ rho4 * theta32#z#1 ^ (rho2 * rho4)) ^ -delta1#z), v2#0 * v2#1
         ^ rho1)
     * e((prod{z := 0, N} on (c3#z#0 * c3#z#1 ^ rho2) ^ (delta1#z * rho4)), w)
-    * (prod{z := 0, N} on e((c1#z#0 * c1#z#1 ^ rho2) ^ delta1#z, v * d1#z#0 * d1#z#1 ^ rho1 * d2#z#0
-        * d2#z#1 ^ rho1))
+    * (prod{z := 0, N} on e((c1#z#0 * c1#z#1 ^ rho2) ^ delta1#z, v * d1#z#0 * d2#z#0 * (d1#z#1 *
+        d2#z#1) ^ rho1))
     * e(f, (prod{z := 0, N} on (d1#z#0 * d1#z#1 ^ rho1) ^ -(delta1#z * rho3) * (d2#z#0 * d2#z#1 ^
         rho1) ^ -(delta1#z * rho4)))
     * e(u1#0 * u1#1 ^ rho2, (prod{z := 0, N} on (pi11#z#0 * pi11#z#1 ^ rho1 * pi21#z#0 ^ rho3 *
@@ -115,7 +115,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is p_signature.plan.json, with the digest
-3b88309cb8975c42be2e09664be4adf2be3d2f4018a1dac6ebf2a12dbc95513f.
+54411e72743d321f3a40d44b6ae80b6d876df11becf0c154be69a3f14e3704bd.
 """
 
 # An audit compares this file byte for byte.
@@ -407,7 +407,7 @@ def _combined(batch: Batch) -> None:
     scalar_5 = delta1 * rho4
     batch.term(c3[0], w, scalar_5, key=1)
     batch.term(c3[1], w, rho2 * delta1 * rho4, key=1)
-    point_3 = v * d1[0] * d1[1] ** rho1 * d2[0] * d2[1] ** rho1
+    point_3 = v * d1[0] * d2[0] * (d1[1] * d2[1]) ** rho1
     batch.term(c1[0], point_3, delta1, key=1)
     batch.term(c1[1], point_3, scalar_2, key=1)
     batch.term(f, d1[0], -scalar, key=0)

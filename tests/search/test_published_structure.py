@@ -55,12 +55,17 @@ def test_p_signatures_under_many_keys():
     assert (result.ok, result.miller_loops) == (True, 2 * 5 + 6)
 
 
-@pytest.mark.parametrize(("records", "pairings"), [(1, 13), (100, 100 + 7), (1000, 1000 + 7)])
+@pytest.mark.parametrize(("records", "pairings"), [(1, 13), (32, 32 + 7), (1000, 1000 + 7)])
 def test_the_default_takes_structure_unless_it_clearly_costs_more(records, pairings):
-    # At 100 the two estimates are within the model's error.
+    # At 32, with the margin for structure, the two estimates are a tie.
     text = bundled()["p_signature"].read_text(encoding="utf-8")
     plan = compile_text(text, defines=(("N", records),)).parts[0].checked.plan
     assert plan.batch.pairings == pairings
+
+
+def test_a_key_raises_its_elements_with_one_exponent_together():
+    operations = dict(fewest("p_signature", N=100).parts[0].checked.plan.batch.operations)
+    assert operations["exponentiations in G2"] == 100 + 2
 
 
 def test_a_long_ballot_stays_a_loop():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from autobatch.scheme.expr import RECORD, Draw, Expr, Range, fresh
-from autobatch.scheme.ops import product
+from autobatch.scheme.ops import is_op, product
 from autobatch.scheme.types import GT
 from autobatch.search.guide import Guide, Vertex, vertex
 from autobatch.search.mincut import cheapest_cover
@@ -99,7 +99,8 @@ def _pairing(
         summands.append(under(inner[len(ranges) :], power))
     other = product(summands, summands[0].type)
     if weight:
-        side, key, other = 1, other, raised(key, exponent)
+        parts = other.children if is_op(other, "mul") else (other,)
+        side, key, other = 1, _one_power_each([*map(peel, parts)]), raised(key, exponent)
     return under(ranges, with_operands(key, other, side)), vertex(side, ranges, peel(key)[0])
 
 
@@ -207,10 +208,18 @@ def _combination(scaled: Sequence[tuple[Line, Polynomial]], cells: Cells) -> tup
     """The key for these lines and scalars. What all scalars share stays on the summed side."""
     shared = common_part(atoms for _, scalar in scaled for atoms in scalar)
     number = divisor(n for _, scalar in scaled for n in scalar.values())
-    bases: dict[Expr, list[Expr]] = {}  # those with one exponent need one power
-    for line, scalar in scaled:
-        exponent = written({without(a, shared): n // number for a, n in scalar.items()})
-        bases.setdefault(exponent, []).append(line.operand)
-    powers = [raised(product(own, own[0].type), exponent) for exponent, own in bases.items()]
-    key = scaled[0][0]._replace(operand=product(powers, powers[0].type))
+    powers = [
+        (line.operand, written({without(a, shared): n // number for a, n in scalar.items()}))
+        for line, scalar in scaled
+    ]
+    key = scaled[0][0]._replace(operand=_one_power_each(powers))
     return key, {c._replace(atoms=monomial(c.atoms + shared)): n * number for c, n in cells.items()}
+
+
+def _one_power_each(powers: Sequence[tuple[Expr, Expr]]) -> Expr:
+    """a^x b^y c^x  ->  (a c)^x b^y, for a key, which is computed as it is written."""
+    bases: dict[Expr, list[Expr]] = {}
+    for base, exponent in powers:
+        bases.setdefault(exponent, []).append(base)
+    group = powers[0][0].type
+    return product([raised(product(own, group), e) for e, own in bases.items()], group)
