@@ -53,10 +53,7 @@ def command(path: Path | None, curves: tuple[str, ...], force: bool, as_json: bo
         say(text, end="")
         return
     rows = [
-        [
-            name,
-            *(duration(costs[name] / 1e6) if name in costs else "" for costs in measured.values()),
-        ]
+        [name, *(_cell(name, costs.get(name)) for costs in measured.values())]
         for name in sorted(set().union(*measured.values()))
     ]
     say("\n".join(table([["", *curves], *rows])))
@@ -64,6 +61,12 @@ def command(path: Path | None, curves: tuple[str, ...], force: bool, as_json: bo
         note("To compile with these costs, save them with -o FILE and pass --costs FILE.")
     else:
         note(f"Wrote {path}. Pass it as --costs {path}.")
+
+
+def _cell(name: str, cost: float | None) -> str:
+    if cost is None:
+        return ""
+    return f"{cost:g}" if name == "lanes" else duration(cost / 1e6)
 
 
 def _guard(path: Path, force: bool) -> None:

@@ -51,6 +51,13 @@ def test_calibrate_writes_a_table_that_the_compiler_uses(monkeypatch):
     assert ours["batch"] == pytest.approx(2 * usual["batch"], rel=0.01)
 
 
+def test_calibrate_prints_the_lanes_as_a_count(monkeypatch):
+    monkeypatch.setattr(Curve, "measure", lambda _: {"lanes": 8.0, "miller": 8.0})
+    lanes, miller = run("calibrate", "--curve", "bls12_381").out.splitlines()[-2:]
+    assert lanes.split() == ["lanes", "8"]
+    assert miller.split() == ["miller", "8.00", "us"]
+
+
 def test_calibrate_keeps_a_file_that_is_no_table():
     Path("notes.json").write_text("{}")
     assert run("calibrate", "-o", "notes.json").status == 2
