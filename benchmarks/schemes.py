@@ -9,6 +9,9 @@ from __future__ import annotations
 
 import argparse
 import re
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -27,7 +30,7 @@ MANUAL = Path(__file__).resolve().parents[1] / "docs" / "schemes.md"
 RECORDS = 100
 # On 8 bits, 100 proofs repeat most of their elements, which the runtime then handles only once.
 SIZES = {"vrf": (("l", 64),)}
-SECONDS = 0.25  # spent on repeating one measurement
+SECONDS = 2  # spent on repeating one measurement
 
 # The fewest pairings in print, for any number of records. docs/schemes.md names the papers.
 PUBLISHED: dict[str, Callable[..., int]] = {
@@ -58,7 +61,8 @@ HEAD = (
 
 
 def estimates(compiled: Compiled) -> tuple[Estimate, Estimate]:
-    return summarise([(part.checked.verification, part.checked.plan) for part in compiled.parts])
+    parts = [(part.checked.verification, part.checked.plan) for part in compiled.parts]
+    return summarise(parts, compiled.options.costs)
 
 
 def microseconds(compiled: Compiled, records: list[Record], mode: Mode) -> float:
@@ -75,9 +79,9 @@ def microseconds(compiled: Compiled, records: list[Record], mode: Mode) -> float
     return min(times) * 1e6
 
 
-def row(name: str) -> str:
+def row(name: str, costs: str) -> str:
     defines = (("N", RECORDS), *SIZES.get(name, ()))
-    compiled = compile_scheme(name, Options(defines))
+    compiled = compile_scheme(name, Options(defines, costs=costs))
     records: list[Record] = list(sample(compiled, RECORDS).records)
     fewest = load_compiled(compile_scheme(name, Options(defines, objective="pairings")))
     ours = fewest.verify_batch(records, mode="batch").miller_loops
@@ -108,9 +112,14 @@ def main() -> None:
         parser.error("the manual's table has every scheme")
     lines = [HEAD]
     print(HEAD)
-    for name in args.schemes or {**PUBLISHED, **bundled()}:
-        lines.append(row(name))
-        print(lines[-1], flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        # The committed prices are another machine's, and would say nothing of the model.
+        costs = str(Path(folder, "costs.json"))
+        calibrate = [sys.executable, "-m", "autobatch", "calibrate", "-o", costs]
+        subprocess.run(calibrate, check=True, stdout=subprocess.DEVNULL)
+        for name in args.schemes or {**PUBLISHED, **bundled()}:
+            lines.append(row(name, costs))
+            print(lines[-1], flush=True)
     if args.update:
         table = re.compile(r"^\| Scheme \| Pairings.*\n(\|.*\n)*", re.MULTILINE)
         text = MANUAL.read_text(encoding="utf-8")
