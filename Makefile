@@ -21,8 +21,9 @@ test: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest -q -rs -n auto --dist worksteal
 
+# The CMake that the install used comes first: another orders its flags differently, and misses ccache.
 package: $(VENV)/.installed-dev
-	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/python scripts/check_package.py
+	PATH="$$PATH:$(abspath $(BIN))" $(BIN)/python scripts/check_package.py
 
 generated: $(VENV)/.installed-pdf
 	$(BIN)/python scripts/regenerate.py
