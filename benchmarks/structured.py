@@ -61,9 +61,11 @@ def row(name: str, count: int) -> str:
     fewest = compile_scheme(name, Options((("N", count),), objective="pairings"))
     compared = [without_structure(default), default, fewest]
     plans = [compiled.parts[0].checked.plan for compiled in compared]
-    same = plans[0].factors == plans[1].factors
-    times = least_times(compared[same:], count)
-    times = times[:same] + times
+    if plans[0].factors == plans[1].factors:  # timing one verifier twice would show only noise
+        times = least_times(compared[1:], count)
+        times.insert(0, times[0])
+    else:
+        times = least_times(compared, count)
     cells = [
         t for p, ms in zip(plans, times, strict=True) for t in (str(p.batch.pairings), f"{ms:.1f}")
     ]
