@@ -23,8 +23,8 @@ from autobatch.search.table import CostTable
 from autobatch.search.techniques import DESCRIPTIONS
 from autobatch.search.workload import Workload
 
-# Structured plans run about this many powers in G2 over their estimate, in each call. The
-# default must not be slower than plain small exponents, so they have to win by that much.
+# Structured plans run about this many powers in G2 over their estimate, in each call. They
+# are charged that much, or a small batch would be slower than with plain small exponents.
 _STRUCTURE_MARGIN = 8
 # The model cannot tell times this close apart. Fewer pairings then win, because they are what a
 # processor without lanes pays most for.
