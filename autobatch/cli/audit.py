@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from autobatch.cli.output import FAILURE, SUCCESS, note, printable, say, say_json
+from autobatch.cli.output import FAILURE, SUCCESS, note, say, say_json
 from autobatch.cli.parameters import json_option
+from autobatch.plain_text import printable
 from autobatch.sources import bundled, locate
 
 if TYPE_CHECKING:

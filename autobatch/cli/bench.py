@@ -8,13 +8,14 @@ from pathlib import Path
 
 import click
 
+from autobatch.authoring.writing import guard
 from autobatch.cli.inputs import InputOptions, input_options, open_inputs
-from autobatch.cli.output import counted, duration, say, say_json, table, warn
+from autobatch.cli.output import say, say_json, warn
 from autobatch.cli.parameters import force_option, json_option, require_extra, takes_scheme
 from autobatch.cli.progress import Bar
-from autobatch.cli.writing import guard
 from autobatch.loading import derived_schemes_of, load_with
 from autobatch.options import Options
+from autobatch.plain_text import counted, duration, table
 
 
 @click.command("bench")

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
 from autobatch.cli.inputs import Opened
-from autobatch.cli.output import counted
 from autobatch.errors import AutoBatchError
+from autobatch.plain_text import counted
 
 # Without `-n`, reading stops at either of these, since the records are held in memory.
 MOST_RECORDS = 10_000

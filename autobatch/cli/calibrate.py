@@ -6,15 +6,16 @@ from pathlib import Path
 
 import click
 
-from autobatch.cli.output import duration, note, say, table
-from autobatch.cli.own_files import is_cost_table
+from autobatch.authoring.own_files import is_cost_table
+from autobatch.authoring.writing import guard
+from autobatch.cli.output import note, say
 from autobatch.cli.parameters import force_option, json_option
 from autobatch.cli.progress import Bar
-from autobatch.cli.writing import guard
 from autobatch.cost.derived_thresholds import derived_thresholds
 from autobatch.cost.table import measured_table, table_text
 from autobatch.files import write_atomically
 from autobatch.options import CURVES
+from autobatch.plain_text import duration, table
 from autobatch.runtime import Curve
 
 _PASSES = 3  # so that a moment in which the machine is busy spoils no price

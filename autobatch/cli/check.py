@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from autobatch.cli.output import FAILURE, SUCCESS, counted, printable, say, say_json, warn
+from autobatch.cli.output import FAILURE, SUCCESS, say, say_json, warn
 from autobatch.cli.parameters import json_option, takes_scheme
 from autobatch.errors import Diagnostic, SchemeError
 from autobatch.options import Options
-
-if TYPE_CHECKING:
-    from autobatch.ir.verification import Verification
+from autobatch.plain_text import counted, printable
 
 
 @click.command("check")
@@ -25,6 +23,7 @@ def command(scheme: str, options: Options, as_json: bool) -> int:
     Example:
       autobatch check my_scheme.sdl -D l=16
     """
+    from autobatch.authoring.explain_facts import fields_of
     from autobatch.pipeline import analyse_scheme
 
     try:
@@ -52,15 +51,6 @@ def command(scheme: str, options: Options, as_json: bool) -> int:
             omitted = ", optional" if field.get("optional") else ""
             say(f"  {field['name']:{width}}  {field['type']}{sharing}{omitted}")
     return SUCCESS
-
-
-def fields_of(verification: Verification) -> list[dict[str, Any]]:
-    return [
-        {"name": field.input.name, "type": str(field.input.type), "shared": field.input.shared}
-        | ({"optional": True} if field.optional else {})
-        | ({"pinned": True} if field.pinned else {})
-        for field in verification.fields
-    ]
 
 
 def as_data(diagnostic: Diagnostic) -> dict[str, Any]:

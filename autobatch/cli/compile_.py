@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from autobatch.cli.output import printable, say, say_json, warn
+from autobatch.authoring.targets import default_targets
+from autobatch.authoring.writing import write_generated
+from autobatch.cli.output import say, say_json, warn
 from autobatch.cli.parameters import force_option, json_option, output_option, takes_scheme
-from autobatch.cli.writing import write_generated
 from autobatch.errors import AutoBatchError
 from autobatch.options import Options
-from autobatch.sources import is_charm, locate
+from autobatch.plain_text import printable
+from autobatch.sources import locate
 
 if TYPE_CHECKING:
     from autobatch.compiled import Compiled
-
-_NATIVE = ("python", "cpp")
 
 
 @click.command("compile")
@@ -102,17 +102,3 @@ def _shown(path: Path) -> str:
 
     copy = copy_holding(path)
     return f"{copy}/" if copy else str(path)
-
-
-def default_targets(compiled: Compiled, sources: tuple[Path, ...], folder: Path) -> tuple[str, ...]:
-    """Python and C++, and for a Charm class also Charm.
-
-    A class gets only the Charm target if it is symmetric, which the native runtime cannot run, or
-    if the generated NAME.py would replace the class's own file.
-    """
-    if not all(map(is_charm, sources)):
-        return _NATIVE
-    replaced = (folder / f"{compiled.name}.py").resolve() in (path.resolve() for path in sources)
-    return (
-        ("charm",) if replaced or compiled.parts[0].scheme.header.symmetric else (*_NATIVE, "charm")
-    )

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import click
 
-from autobatch.cli.output import printable, say
+from autobatch.authoring.writing import write_generated
+from autobatch.cli.output import say
 from autobatch.cli.parameters import force_option
-from autobatch.cli.writing import write_generated
+from autobatch.plain_text import printable
 
 
 @click.command("import")

@@ -7,10 +7,11 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from autobatch.errors import AutoBatchError, Diagnostic
+from autobatch.plain_text import printable
 
 SUCCESS, INVALID, FAILURE = 0, 1, 2
 
@@ -57,32 +58,3 @@ def note(text: str) -> None:
 def warn(warnings: Iterable[Diagnostic]) -> None:
     for warning in warnings:
         note(str(warning))
-
-
-def printable(text: str) -> str:
-    """Escapes control characters, so that text from a file cannot send codes to a terminal."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
-def table(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Aligns the first column to the left, and the others, which are figures, to the right."""
-    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return [
-        "   ".join([row[0].ljust(first), *map(str.rjust, row[1:], others)]).rstrip() for row in rows
-    ]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def duration(seconds: float) -> str:
-    if seconds >= 120:
-        return f"{int(seconds // 60)} min {int(seconds % 60)} s"
-    scale, unit = (
-        (1, "s") if seconds >= 0.9995 else (1e3, "ms") if seconds >= 9.995e-4 else (1e6, "us")
-    )
-    value = seconds * scale
-    return f"{value:.{0 if value >= 100 else 1 if value >= 10 else 2}f} {unit}"

@@ -6,12 +6,10 @@ from pathlib import Path
 
 import click
 
-from autobatch.cli.compile_ import default_targets
-from autobatch.cli.output import printable, say, say_json, warn
+from autobatch.cli.output import say, say_json, warn
 from autobatch.cli.parameters import force_option, json_option, output_option, takes_scheme
-from autobatch.cli.writing import guard, write_generated
-from autobatch.errors import Diagnostic
 from autobatch.options import Options
+from autobatch.plain_text import printable
 from autobatch.sources import locate
 
 
@@ -62,38 +60,29 @@ def command(
       autobatch prove my_scheme.sdl -o out --objective pairings
       autobatch prove bls --lean --check
     """
-    from autobatch.emit.lean import lean_file
-    from autobatch.emit.proof import proof_documents
-    from autobatch.emit.proof.latex import latex
-    from autobatch.emit.proof.pdf import build
-    from autobatch.lean import check as check_with_lean
+    from autobatch.authoring.prove import prove
     from autobatch.pipeline import compile_scheme
 
     compiled = compile_scheme(scheme, options)
     warn(compiled.warnings)
-    sources = locate(scheme)
-    targets = targets or default_targets(compiled, sources, folder)
-    documents = proof_documents(compiled, targets, appendix)
-    files = {f"{stem}.tex": latex(each) for stem, each in documents.items()}
-    to_build = {f"{stem}.pdf": each for stem, each in documents.items() if pdf or engine}
-    for name in to_build:
-        guard(folder / name, sources=sources, force=force)
-    theorem = lean_file(compiled) if lean or check else None
-    if theorem:
-        files[theorem.name] = theorem.text
-        warn(Diagnostic(text, severity="warning") for text in theorem.assumed)
-    paths = write_generated(folder, files, sources=sources, force=force)
-    for name, document in to_build.items():
-        built = build(document, engine)
-        notes = (f"{failure}; used {built.engine}" for failure in built.failures)
-        warn(Diagnostic(text, severity="warning") for text in notes)
-        paths += write_generated(folder, {name: built.pdf}, sources=sources, force=force)
-    report: dict[str, object] = {"scheme": compiled.name, "files": [str(path) for path in paths]}
-    lines = [str(path) for path in paths]
-    if theorem and check:
-        axioms = check_with_lean(folder / theorem.name, theorem.theorems)
-        report["lean"] = {"axioms": axioms, "assumed": theorem.assumed}
-        lines.append(f"Lean has checked the theorem, from the axioms {', '.join(axioms)}")
+    proof = prove(
+        compiled,
+        folder,
+        sources=locate(scheme),
+        warn=warn,
+        pdf=pdf,
+        engine=engine,
+        appendix=appendix,
+        targets=targets,
+        force=force,
+        lean=lean,
+        check=check,
+    )
+    lines = [str(path) for path in proof]
+    report: dict[str, object] = {"scheme": compiled.name, "files": list(lines)}
+    if proof.axioms is not None:
+        report["lean"] = {"axioms": proof.axioms, "assumed": proof.assumed}
+        lines.append(f"Lean has checked the theorem, from the axioms {', '.join(proof.axioms)}")
     if as_json:
         say_json(report)
     else:

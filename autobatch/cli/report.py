@@ -8,7 +8,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from autobatch.cli.output import counted, duration, printable, say
+from autobatch.cli.output import say
+from autobatch.plain_text import counted, duration, printable
 from autobatch.records import Files, Place
 from autobatch.runtime import Code
 

@@ -12,12 +12,13 @@ import click
 
 from autobatch.cli.inputs import InputOptions, files_argument, input_options, open_inputs
 from autobatch.cli.interrupts import Interrupts
-from autobatch.cli.output import FAILURE, INVALID, SUCCESS, counted, note, say
+from autobatch.cli.output import FAILURE, INVALID, SUCCESS, note, say
 from autobatch.cli.parameters import json_option, require_extra, takes_scheme
 from autobatch.cli.progress import Bar
 from autobatch.cli.report import JsonReport, JsonStreamReport, Report, StreamReport
 from autobatch.loading import LoadedScheme, load_with
 from autobatch.options import Options
+from autobatch.plain_text import counted
 from autobatch.records import Inputs
 from autobatch.runtime import Result
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support.command import run
 
-from autobatch.cli.writing import write_generated
+from autobatch.authoring.writing import write_generated
 from autobatch.errors import AutoBatchError
 from autobatch.sources import bundled
 

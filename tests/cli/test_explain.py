@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from support.command import run
 
+from autobatch.authoring.wrapping import fold
 from autobatch.cli import probes
-from autobatch.cli.wrapping import fold
 from autobatch.cost.table import load_table
 from autobatch.runtime import Curve
 

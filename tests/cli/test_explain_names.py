@@ -9,8 +9,8 @@ from support import targets
 from support.command import run
 from support.small_schemes import function, loop, precompute, source
 
-from autobatch.cli.explain import _text
-from autobatch.cli.explain_facts import facts_of
+from autobatch.authoring.explain_facts import facts_of
+from autobatch.authoring.explain_text import lines_of
 from autobatch.compiled import Source
 from autobatch.emit.summary import summary
 from autobatch.ir.builtins import BY_SDL_NAME
@@ -78,7 +78,7 @@ def test_every_printed_name_is_defined(name):
         text = "\n".join(lines)
         local = [*re.findall(r"\w+", lines[1]), *re.findall(r"^ *(\w+)\S* :=", text, re.M)]
         assert undefined(text, [*local, *part["parameters"], *part["helpers"], *others]) == set()
-    text = "\n".join(_text(facts, 10_000))
+    text = "\n".join(lines_of(facts, 10_000))
     for each in *fields, *part["names"]:
         assert f" {each}: " in text
     assert all(f" {each} = " in text for each in part["parameters"])

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from support.command import run
 
 from autobatch import emit
+from autobatch.authoring.own_files import is_cost_table, is_generated
 from autobatch.cli import plot
-from autobatch.cli.own_files import is_cost_table, is_generated
 from autobatch.cli.timing import Measurement
 from autobatch.cost.table import table_text
 from autobatch.emit.proof.pdf import _with_notice

@@ -12,8 +12,8 @@ from support.once import once_per_run, run_folder
 
 from autobatch import emit
 from autobatch.audit import audit
+from autobatch.authoring.writing import write_generated
 from autobatch.cli.compile_ import target_files
-from autobatch.cli.writing import write_generated
 from autobatch.emit.literals import rust_string
 from autobatch.emit.names import crate_name, module_name
 from autobatch.loading import load_compiled

@@ -1,4 +1,4 @@
-"""Gathers what `explain --json` prints. `explain.py` lays the same facts out for a terminal."""
+"""Gathers what `explain --json` prints. `explain_text.py` lays the same facts out as text."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from autobatch.cli.check import fields_of
 from autobatch.compiled import Compiled, Part
 from autobatch.cost.estimate import NEVER
 from autobatch.cost.forecast import Forecast, forecast
@@ -15,6 +14,7 @@ from autobatch.cost.table import load_table
 from autobatch.emit.legend import definitions, index_of_records, legend, trees_of
 from autobatch.errors import AutoBatchError
 from autobatch.ir.printer import batch_size_name, show, show_equation, show_helper
+from autobatch.ir.verification import Verification
 from autobatch.plan.rank import lower_bound
 from autobatch.plan.unbatched import why_unbatched
 
@@ -61,6 +61,15 @@ def facts_of(compiled: Compiled, lengths: Mapping[str, int]) -> dict[str, Any]:
         "operations": {way: dict(cost.operations) for way, cost in ways.items()},
         "parts": [_part(*each) for each in zip(compiled.parts, alone, strict=True)],
     }
+
+
+def fields_of(verification: Verification) -> list[dict[str, Any]]:
+    return [
+        {"name": field.input.name, "type": str(field.input.type), "shared": field.input.shared}
+        | ({"optional": True} if field.optional else {})
+        | ({"pinned": True} if field.pinned else {})
+        for field in verification.fields
+    ]
 
 
 def _part(part: Part, alone: Forecast) -> dict[str, Any]:

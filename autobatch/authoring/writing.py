@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from autobatch.cli.own_files import Recogniser, is_generated
+from autobatch.authoring.own_files import Recogniser, is_generated
 from autobatch.errors import AutoBatchError
 from autobatch.files import write_atomically
 
