@@ -10,20 +10,30 @@ from collections.abc import Callable, Mapping
 
 from autobatch.equations.derive import Derived
 from autobatch.interpret import Program, Signature, StaticTypes, ValueType
-from autobatch.interpret.values import Element, Limits, Truth, Value, Vector
+from autobatch.interpret.values import INT_LIMIT, Element, Limits, Truth, Value, Vector
 from autobatch.ir.types import BYTES, STR, Type
 from autobatch.scheme.model import Interface, Scheme
 from autobatch.scheme.vector_shapes import Shape
 from autobatch.syntax import tree
 
 
-def for_interpreter(file: tree.File, scheme: Scheme, derived: Derived) -> StaticTypes:
-    """The file with the types of its inputs, ready for `interpret.judge`."""
-    interfaces, limits = scheme.interfaces.items(), derived.verification.header.limits
+def for_interpreter(
+    file: tree.File, scheme: Scheme, derived: Derived, *, signing: bool = False
+) -> StaticTypes:
+    """The file with the types of its inputs, ready for `interpret.judge`.
+
+    With `signing` it is ready for `run_function`: it has all functions, and room for longer lists.
+    """
+    interfaces, own = list(scheme.interfaces.items()), derived.verification.header.limits
+    limits = Limits(own.elements, own.iterations, own.fixed_iterations)
+    if signing:
+        others = scheme.signing_interfaces.items()
+        interfaces += [(name, each) for name, each in others if not scheme.functions[name].faults]
+        limits = Limits(4 * own.elements, INT_LIMIT, INT_LIMIT)
     signature = Signature(
         params=scheme.numbers,
         symmetric=scheme.header.symmetric,
-        limits=Limits(limits.elements, limits.iterations, limits.fixed_iterations),
+        limits=limits,
         record={
             v.name: value_type_of(v.type, scheme.shapes.get(v.name, ())) for v in derived.inputs
         },

@@ -172,9 +172,12 @@ def load_with(spec: Spec, options: Options) -> LoadedScheme:
     return LoadedScheme(entry, options)
 
 
-def load_compiled(compiled: Compiled) -> LoadedScheme:
-    """Loads a verifier that is already compiled, without the cache."""
-    return LoadedScheme(_entry(compiled), compiled.options)
+def load_compiled(compiled: Compiled, *, logarithms: bool = False) -> LoadedScheme:
+    """Loads a verifier that is already compiled, without the cache.
+
+    A symmetric scheme is refused, unless `logarithms` lets it have a `LogarithmVerifier`.
+    """
+    return LoadedScheme(_entry(compiled, logarithms), compiled.options)
 
 
 def afresh(loaded: LoadedScheme) -> LoadedScheme:
@@ -204,11 +207,14 @@ def derived_schemes_of(loaded: LoadedScheme) -> tuple[DerivedScheme, ...]:
     return derive_sources([Source(*pair) for pair in loaded._entry.sources], loaded._options)
 
 
-def _entry(compiled: Compiled) -> cache.Entry:
+def _entry(compiled: Compiled, logarithms: bool = False) -> cache.Entry:
+    from autobatch.emit.charm import logarithm_module
     from autobatch.emit.python import python_module
 
     sources = tuple((part.source.file, part.source.text) for part in compiled.parts)
-    return cache.Entry(compiled.name, python_module(compiled), sources, compiled.warnings)
+    on_logarithms = logarithms and compiled.parts[0].scheme.header.symmetric
+    code = logarithm_module(compiled) if on_logarithms else python_module(compiled)
+    return cache.Entry(compiled.name, code, sources, compiled.warnings)
 
 
 @functools.lru_cache(maxsize=16)  # a worker keeps the keys that it has validated

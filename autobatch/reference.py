@@ -22,6 +22,7 @@ from autobatch.interpret.values import Element, Truth, Value, leaves
 from autobatch.interpreter_inputs import for_interpreter, value_of
 from autobatch.ir.verification import EQUATION_FAILS
 from autobatch.loading import LoadedScheme, Spec, derived_schemes_of, load_compiled
+from autobatch.logarithms import Logarithm, LogarithmVerifier, TrialGroups
 from autobatch.options import Options
 from autobatch.pipeline import derive_sources, sources_of
 from autobatch.plan.planner import make_plan
@@ -30,12 +31,17 @@ from autobatch.runtime import Code, Record, Registries, Registry, Result, Unread
 from autobatch.scheme.statement_order import is_verify_name
 
 
-def load_format(spec: Spec, options: Options) -> LoadedScheme:
-    return format_of(sources_of(spec), options)
+def load_format(spec: Spec, options: Options, *, logarithms: bool = False) -> LoadedScheme:
+    return format_of(sources_of(spec), options, logarithms=logarithms)
 
 
-def format_of(sources: Sequence[Source], options: Options) -> LoadedScheme:
-    """A verifier that accepts every record that has the right format. It is not cached."""
+def format_of(
+    sources: Sequence[Source], options: Options, *, logarithms: bool = False
+) -> LoadedScheme:
+    """A verifier that accepts every record that has the right format. It is not cached.
+
+    A symmetric scheme is refused, unless `logarithms` lets its records hold those, also as text.
+    """
     parts, warnings = [], []
     for source, (_, scheme, derived) in zip(sources, derive_sources(sources, options), strict=True):
         whole = derived.verification
@@ -44,7 +50,11 @@ def format_of(sources: Sequence[Source], options: Options) -> LoadedScheme:
         parts.append(Part(source, scheme, check(lengths, plan)))
         warnings += [*scheme.warnings, *derived.warnings]
     name = "+".join(part.scheme.header.name for part in parts)
-    return load_compiled(Compiled(name, options, tuple(parts), tuple(warnings)))
+    compiled = Compiled(name, options, tuple(parts), tuple(warnings))
+    loaded = load_compiled(compiled, logarithms=logarithms)
+    if isinstance(loaded.verifier, LogarithmVerifier):
+        loaded.verifier.accept_text()
+    return loaded
 
 
 @dataclass(frozen=True)
@@ -127,7 +137,8 @@ class _SchemeText:
     def __init__(self, derived_scheme: DerivedScheme) -> None:
         file, self.scheme, derived = derived_scheme
         self.static_types = for_interpreter(file, self.scheme, derived)
-        self.groups = RealGroups(self.scheme.header.curve)
+        header = self.scheme.header
+        self.groups = (TrialGroups if header.symmetric else RealGroups)(header.curve)
         verification = derived.verification
         self.types = {field.input.name: field.input.of for field in verification.fields}
         self.length_reasons = {c.reason for c in verification.conditions[: derived.lengths]}
@@ -156,12 +167,16 @@ class _SchemeText:
         is_str = self.types[name].innermost.name == "Str"
 
         def read(of: str, given: Any) -> Any:
+            if isinstance(given, Logarithm):
+                return given.value
             if not isinstance(given, str):
                 return given
             if is_str:
                 return given.encode()
             if of == "Int":
                 return int(given)
+            if isinstance(self.groups, TrialGroups) and of != "Text":
+                return int(given.rpartition(":")[2], 16)
             data = bytes.fromhex(given.lower().removeprefix("0x"))
             return data if of == "Text" else self.groups.decode(of, data, allow_identity=True)
 
@@ -224,6 +239,8 @@ class _SchemeText:
         if isinstance(value, list | tuple):
             return [self._as_json(item) for item in value]
         if isinstance(value, Element):
+            if isinstance(self.groups, TrialGroups) and value.group != "ZR":
+                return str(Logarithm(value.group, value.value, self.groups.order))
             return self.groups.encode(value.group, value.value).hex()
         if isinstance(value, Truth):
             return value.holds

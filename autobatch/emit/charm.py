@@ -40,6 +40,18 @@ class _Arguments:
 
 
 def charm_files(compiled: Compiled) -> dict[str, str]:
+    return {f"{module_name(compiled.name)}_charm.py": _module(compiled), **plan_files(compiled)}
+
+
+def logarithm_module(compiled: Compiled) -> str:
+    """The Charm target's code, whose `verifier` is a `LogarithmVerifier`. It is never written."""
+    return _module(compiled) + (
+        "\nfrom autobatch.logarithms import LogarithmVerifier as CharmVerifier\n"
+        f"verifier = verifier({compiled.parts[0].scheme.header.curve!r})\n"
+    )
+
+
+def _module(compiled: Compiled) -> str:
     printed = programs(compiled, PYTHON, native=False)
     header = compiled.parts[0].scheme.header
     arguments = _arguments(header) if len(printed) == 1 else None
@@ -60,7 +72,7 @@ def charm_files(compiled: Compiled) -> dict[str, str]:
         arguments=arguments,
     )
     replay_charm(text, compiled)
-    return {f"{module_name(compiled.name)}_charm.py": text, **plan_files(compiled)}
+    return text
 
 
 def _arguments(header: Header) -> _Arguments | None:

@@ -6,6 +6,7 @@ takes only a `Signature`. Read the files in this order:
     values.py        how values and their types are represented
     program.py       which statements run, and in what order
     statements.py    what statements do
+    signing.py       how `keygen`, `sign` and their like run, for `sample`
     expressions.py   how expressions are evaluated, with operators.py and builtins.py
     static_types.py  which numbers are in ZR, and which group an empty product is in
     groups.py        the groups and hashes, in the exponent; real_groups.py has them on a curve

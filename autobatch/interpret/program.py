@@ -44,7 +44,7 @@ class Function:
         if isinstance(header, Assignment):
             listed = header.value.args if tree.is_braces(header.value, "list") else [header.value]
         self.inputs = [node.text for node in listed if node.text != "None"]
-        self.variables = {*self.inputs, *_written(self.body)}
+        self.variables = {*self.inputs, *written(self.body)}
         # The names that it reads without listing or assigning them first. They are the file's.
         self.unlisted = _read_first(self.body, set(self.inputs))
         outputs = (line for line in tree.assignments(self.body) if _assigns(line, "output"))
@@ -90,13 +90,13 @@ class Program:
         The split is at the first `verify` line. A later statement still runs before, if it gives a
         name its only value and reads nothing that the second part assigns.
         """
-        writers = Counter(name for item in (*precompute, *code) for name in _written([item]))
+        writers = Counter(name for item in (*precompute, *code) for name in written([item]))
         before, lines = precompute, list[Item]()
         for item in code:
             verifies = any(is_verify_line(line) for line in tree.assignments([item]))
-            written, read = _written([item]), self._reads(item)
-            defines = all(writers[name] == 1 for name in written) and written.isdisjoint(read)
-            waits = lines and not (defines and read.isdisjoint(_written(lines)))
+            names, read = written([item]), self._reads(item)
+            defines = all(writers[name] == 1 for name in names) and names.isdisjoint(read)
+            waits = lines and not (defines and read.isdisjoint(written(lines)))
             (lines if verifies or waits else before).append(item)
         return before, lines
 
@@ -133,7 +133,7 @@ def _targets(line: Assignment) -> set[str]:
     return {node.text for node in (line.value.args if opens else [line.name])}
 
 
-def _written(items: Iterable[Item]) -> set[str]:
+def written(items: Iterable[Item]) -> set[str]:
     return {name for line in tree.assignments(items) for name in _targets(line)}
 
 
@@ -173,5 +173,5 @@ def _parts(block: Sequence[Item]) -> Iterator[Assignment]:
                 is_line = isinstance(later, Assignment) and is_verify_line(later)
                 if is_line and item.name.text in _read_first([later], set()):
                     yield item
-                if item.name.text in _written([later]):
+                if item.name.text in written([later]):
                     break

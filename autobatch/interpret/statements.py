@@ -34,18 +34,23 @@ def judge(
     `record` has a value for each name in the signature's `record`: None if it omits that field.
     """
     try:
-        _Run(types, record, groups, watcher or Watcher()).verify()
+        Run(types, record, groups, watcher or Watcher()).verify()
     except Invalid as invalid:
         return invalid
     return None
 
 
-class _Run(Expressions):
-    def verify(self) -> None:
+class Run(Expressions):
+    def __init__(
+        self, types: StaticTypes, record: Mapping[str, Value], groups: Groups, watcher: Watcher
+    ) -> None:
+        super().__init__(types, record, groups, watcher)
         self.signature = self.program.signature
         self.top = Frame(TOP, {})
         self.verifier: Frame | None = None  # that of `func:verify`, while it runs and afterwards
         self.verifying = False
+
+    def verify(self) -> None:
         for name, value in self.record.items():
             if name not in self.program.allow_identity and self._holds_identity(value):
                 why = f"{name}: the identity is not allowed"

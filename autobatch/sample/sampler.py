@@ -11,7 +11,9 @@ from typing import Any, TypeVar
 from autobatch.compiled import Compiled
 from autobatch.errors import AutoBatchError
 from autobatch.loading import LoadedScheme, derived_schemes_of, load_compiled
+from autobatch.logarithms import LogarithmVerifier
 from autobatch.runtime import API_VERSION, Verifier
+from autobatch.sample.backends import OnCurve, OnLogarithms
 from autobatch.sample.signer import BadGuess, Record, Signer
 from autobatch.sample.wiring import Call, RandomValue, Wiring, sources, wire
 
@@ -22,7 +24,7 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True)
 class Sample:
-    records: list[Record]  # as in a record file
+    records: list[Record]  # as in a record file; a symmetric scheme's have `Logarithm`s
     invalid: list[int]  # sorted
 
 
@@ -30,16 +32,20 @@ class Sampler:
     """All its samples agree on the shared values. For `a+b`, the schemes alternate."""
 
     def __init__(self, scheme: LoadedScheme | Compiled) -> None:
+        loaded = load_compiled(scheme, logarithms=True) if isinstance(scheme, Compiled) else scheme
+        self._derived = functools.cache(lambda: derived_schemes_of(loaded))
         if isinstance(scheme, Compiled):
             wirings = [wire(part.scheme, part.checked.verification) for part in scheme.parts]
-            self._verifier = _without_required_pins(load_compiled(scheme).verifier)
         else:
-            wirings = [wire(r.scheme, r.derived.verification) for r in derived_schemes_of(scheme)]
-            self._verifier = _without_required_pins(scheme.verifier)
+            wirings = [wire(r.scheme, r.derived.verification) for r in self._derived()]
+        self._verifier = _without_required_pins(loaded.verifier)
         self._signers: list[Signer] = []
-        for wiring in wirings:
-            label = {"scheme": wiring.scheme.header.name} if len(wirings) > 1 else {}
-            self._signers.append(Signer(wiring, label, self._reason, self._in_common(wiring)))
+        for place, wiring in enumerate(wirings):
+            header = wiring.scheme.header
+            backend = OnLogarithms(self._derived()[place]) if header.symmetric else OnCurve(wiring)
+            label = {"scheme": header.name} if len(wirings) > 1 else {}
+            taken = self._in_common(wiring)
+            self._signers.append(Signer(wiring, backend, label, self._reason, taken))
 
     def sample(self, count: int, invalid: int = 0) -> Sample:
         made = list(self.stream(count, invalid))
@@ -137,12 +143,15 @@ class Sampler:
         return taken
 
 
-def _without_required_pins(verifier: Verifier) -> Verifier:
+def _without_required_pins(verifier: Verifier | LogarithmVerifier) -> Verifier | LogarithmVerifier:
     """A verifier that takes every value from the record, since the sampler makes them all.
 
     It is a new object. The caller's may be timed later, and must not have the keys in its cache.
     """
     programs = [replace(program, pin_rules=None) for program in verifier.programs]
+    if isinstance(verifier, LogarithmVerifier):
+        curve, symmetric = verifier.curve, verifier.symmetric
+        return LogarithmVerifier(API_VERSION, curve, programs, symmetric=symmetric)
     return Verifier(API_VERSION, verifier.curve, programs)
 
 

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-import re
 import secrets
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any
 
 from autobatch.cost.workload import Workload
-from autobatch.emit.functions import functions_module
 from autobatch.errors import AutoBatchError
-from autobatch.ir.expr import Const, Input, Op, fresh
+from autobatch.interpret import Invalid
+from autobatch.ir.expr import Const, Input, Op
 from autobatch.ir.list_lengths import stated_lengths
 from autobatch.ir.types import BOOL, INT, STR, ZR, list_of
 from autobatch.ir.verification import Field
-from autobatch.loading import run_module
-from autobatch.runtime import Curve
 from autobatch.sample import values
-from autobatch.sample.dataflow import taking
+from autobatch.sample.backends import Backend
 from autobatch.sample.wiring import (
     Call,
     Produced,
@@ -54,7 +50,12 @@ class Signer:
     """
 
     def __init__(
-        self, wiring: Wiring, label: Record, judge: Judge, taken: dict[RandomValue | Call, Any]
+        self,
+        wiring: Wiring,
+        backend: Backend,
+        label: Record,
+        judge: Judge,
+        taken: dict[RandomValue | Call, Any],
     ) -> None:
         header = wiring.scheme.header
         self.name = header.name
@@ -62,8 +63,7 @@ class Signer:
         self.once: dict[RandomValue | Call, Any] = {}
         self._label = label
         self._judge = judge
-        self._curve = Curve(header.curve)
-        self._functions = _functions(wiring)
+        self._backend = backend
         self._lengths: dict[str, dict[int, int]] = {}
         for (field, depth), length in stated_lengths(wiring.verification.conditions).items():
             self._lengths.setdefault(field.name, {})[depth] = length
@@ -90,7 +90,7 @@ class Signer:
         record: Record = self._label | self._nulls
         for declared in self.fields:
             name, of = declared.input.name, declared.input.type
-            value = values.convert(self._curve, self._value(self.wiring.fields[name], made), of)
+            value = values.convert(self._backend, self._value(self.wiring.fields[name], made), of)
             record[name] = values.recorded(value, of, self._lengths.get(name, {}))
         for name, place in self._unset:
             if 0 <= place < len(record.get(name) or ()):
@@ -104,7 +104,7 @@ class Signer:
         for field in sorted(self._corruptible, key=lambda field: field is not self._corrupted):
             if failing and field.shared:
                 break
-            other = values.altered(self._curve, record[field.name], field.type)
+            other = values.altered(self._backend, record[field.name], field.type)
             changed = {**record, field.name: other}
             reason = self._judge(changed)
             if reason and (reason in self._equation_reasons or field is self._corrupted):
@@ -163,23 +163,24 @@ class Signer:
         if self._strategy.in_ring and (ring := self._rings.get(wanted)):
             return secrets.choice(self._value(ring, made) or [""])
         if wanted.uniform:
-            return values.uniform(self._curve, wanted.type)
+            return self._backend.uniform(wanted.type)
         lengths = self._lengths.get(wanted.name, {})
-        return values.guess(self._curve, wanted.name, wanted.type, self._strategy, lengths)
+        return values.guess(self._backend, wanted.name, wanted.type, self._strategy, lengths)
 
     def _call(self, call: Call, made: dict[RandomValue | Call, Any]) -> Any:
         variables = (*call.function.inputs, *call.random_values)
         arguments = [
-            values.convert(self._curve, self._value(wire, made), variable.type)
+            values.convert(self._backend, self._value(wire, made), variable.type)
             for variable, wire in zip(
                 variables, (*call.arguments, *call.random_values.values()), strict=True
             )
         ]
         try:
-            return self._functions[call](*arguments)
-        except (ArithmeticError, LookupError, NameError, TypeError, ValueError) as error:
-            place = f"{call.function.span.file}:{call.function.span.line}"
-            raise BadGuess(self, f"{place}: {call.function.name} failed: {_cause(error)}") from None
+            return self._backend.run(call, arguments)
+        except Invalid as error:
+            span = error.place.span if error.place else call.function.span
+            cause = f"{span.file}:{span.line}: {call.function.name} failed: {error.reason}"
+            raise BadGuess(self, cause) from None
 
 
 def _count_values(value: object) -> int:
@@ -207,12 +208,6 @@ def _rings(wiring: Wiring) -> dict[RandomValue, RandomValue]:
     return {name: ring for name in names if name.type == STR for ring in lists if not ring.message}
 
 
-def _cause(error: Exception) -> str:
-    if isinstance(error, NameError) and (quoted := re.search(r"'(\w+)'", str(error))):
-        return f"`{quoted[1]}` is read before it has a value"
-    return str(error)
-
-
 def _strategies(wiring: Wiring, ring: bool) -> Iterator[values.Strategy]:
     wanted = guessed_inputs(wiring)
     numbers = any(each.type.innermost in (INT, ZR, BOOL) for each in wanted)
@@ -226,15 +221,3 @@ def _corruption_order(field: Field) -> tuple[bool, ...]:
     """A group element of the signature is changed first, and a shared value last."""
     is_element = field.input.type.innermost.is_group
     return field.input.shared, "signature" not in field.roles, not is_element
-
-
-def _functions(wiring: Wiring) -> dict[Call, Callable[..., Any]]:
-    """Compiles the function of each call to Python, with its random values as further inputs."""
-    functions = dict(wiring.scheme.functions)
-    names = {}
-    for call in wiring.calls():
-        name = names[call] = fresh(call.function.name, set(functions))
-        functions[name] = taking(call.function, list(call.random_values), name)
-    code, in_python = functions_module(replace(wiring.scheme, functions=functions))
-    module = run_module(wiring.scheme.header.name, code)
-    return {call: getattr(module, in_python[name]) for call, name in names.items()}

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from autobatch import runtime
 from autobatch.ir.types import BOOL, BYTES, INT, STR, ZR, Type
+from autobatch.logarithms import Logarithm
+from autobatch.sample.backends import Backend
 
 # For a field, its stated length at each depth of nesting.
 Lengths = Mapping[int, int]
@@ -55,18 +56,14 @@ def strategies(
         yield from (Strategy(*choice, length, in_ring) for length in lengths for choice in choices)
 
 
-def uniform(curve: runtime.Curve, of: Type) -> Any:
-    return curve.random(getattr(runtime, of.name))
-
-
-def guess(curve: runtime.Curve, name: str, of: Type, strategy: Strategy, lengths: Lengths) -> Any:
+def guess(backend: Backend, name: str, of: Type, strategy: Strategy, lengths: Lengths) -> Any:
     def value(of: Type, depth: int) -> Any:
         if of.is_list:
             return [
                 value(of.args[0], depth + 1) for _ in range(lengths.get(depth, strategy.length))
             ]
         if of.is_group:
-            return uniform(curve, of)
+            return backend.uniform(of)
         if of == STR:
             return f"{name} {secrets.token_hex(12)}"
         if of == BYTES:
@@ -75,24 +72,24 @@ def guess(curve: runtime.Curve, name: str, of: Type, strategy: Strategy, lengths
         if of == BOOL:
             return secrets.choice((False, True)) if numbers in ("wide", "bit") else numbers == "one"
         if numbers == "wide":
-            return uniform(curve, of) if of == ZR else 1 + secrets.randbelow(_MOST_COUNTER)
+            return backend.uniform(of) if of == ZR else 1 + secrets.randbelow(_MOST_COUNTER)
         return convert(
-            curve, secrets.randbelow(2) if numbers == "bit" else int(numbers == "one"), of
+            backend, secrets.randbelow(2) if numbers == "bit" else int(numbers == "one"), of
         )
 
     return value(of, 0)
 
 
-def convert(curve: runtime.Curve, value: Any, of: Type) -> Any:
+def convert(backend: Backend, value: Any, of: Type) -> Any:
     """One name may be an `Int` in one function and a `ZR` in another."""
     if value is None:
         return None
     if of.is_list:
-        return [convert(curve, element, of.args[0]) for element in value]
+        return [convert(backend, element, of.args[0]) for element in value]
     if of.is_bundle:
-        return tuple(convert(curve, *pair) for pair in zip(value, of.args, strict=True))
+        return tuple(convert(backend, *pair) for pair in zip(value, of.args, strict=True))
     if of == ZR and isinstance(value, int):
-        return curve.scalar(value)
+        return backend.curve.scalar(value)
     return int(value) if of == INT else value
 
 
@@ -105,15 +102,19 @@ def recorded(value: Any, of: Type, lengths: Lengths, depth: int = 0) -> Any:
         return value.decode(errors="surrogateescape")
     if of == BYTES and isinstance(value, str):
         return value.encode().hex()
-    return value if value is None or isinstance(value, int | str) else value.hex()
+    return _written(value)
 
 
-def altered(curve: runtime.Curve, value: Any, of: Type) -> Any:
+def _written(value: Any) -> Any:
+    return value if value is None or isinstance(value, int | str | Logarithm) else value.hex()
+
+
+def altered(backend: Backend, value: Any, of: Type) -> Any:
     """Another well-formed value for a field. In a list, the last element changes."""
     if value is None or value == []:
         return value
     if of.is_list:
-        return [*value[:-1], altered(curve, value[-1], of.args[0])]
+        return [*value[:-1], altered(backend, value[-1], of.args[0])]
     if isinstance(value, bool):
         return not value
     if of == INT:
@@ -123,5 +124,5 @@ def altered(curve: runtime.Curve, value: Any, of: Type) -> Any:
     if of == BYTES:
         return value[:-1] + ("0" if value[-1] != "0" else "1") if value else "00"
     if of == ZR and int(value, 16) in (0, 1):
-        return curve.scalar(1 - int(value, 16)).hex()
-    return uniform(curve, of).hex()
+        return backend.curve.scalar(1 - int(value, 16)).hex()
+    return _written(backend.uniform(of))

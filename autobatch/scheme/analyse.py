@@ -89,7 +89,8 @@ def _analyse(
         numbers=facts.params,
         keywords=(PINNED,) * bool(sections.pinned) + (OPTIONAL,) * bool(sections.optional),
         shapes=shapes.of_inputs(),
-        interfaces=interfaces_of(inference, shapes),
+        interfaces=interfaces_of(inference, shapes, verifies=True),
+        signing_interfaces=interfaces_of(inference, shapes, verifies=False),
     )
 
 

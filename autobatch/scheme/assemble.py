@@ -112,10 +112,11 @@ def _returning_success(body: tuple[Statement, ...]) -> tuple[Statement, ...]:
     return tuple(map(rewrite, body))
 
 
-def interfaces_of(inference: Inference, shapes: Shapes) -> dict[str, Interface]:
+def interfaces_of(inference: Inference, shapes: Shapes, *, verifies: bool) -> dict[str, Interface]:
+    """Of the scopes that verification needs, or else of all others."""
     interfaces = {}
     for name, typer in inference.typed.items():
-        if typer.scope.verifies:
+        if typer.scope.verifies == verifies:
             aliases = typer.scope.aliases if name == "verify" else {}
             inputs = {aliases.get(given, given): of for given, of in typer.inputs.items()}
             variables = sorted(typer.variables.intersection(inference.facts.declared))

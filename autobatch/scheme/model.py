@@ -173,6 +173,7 @@ class Scheme:
     keywords: tuple[str, ...] = ()  # `pinned` and `optional`, unless they are used as variables
     shapes: Mapping[str, Shape] = field(default_factory=dict)  # of the inputs that hold vectors
     interfaces: Mapping[str, Interface] = field(default_factory=dict)  # by the scope's name
+    signing_interfaces: Mapping[str, Interface] = field(default_factory=dict)  # of other scopes
 
 
 def messages_of(roles: Iterable[Role]) -> set[str]:

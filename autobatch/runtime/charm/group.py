@@ -8,9 +8,11 @@ from __future__ import annotations
 import base64
 import importlib
 import math
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from autobatch.runtime.charm.steps import Step
 from autobatch.runtime.elements import Undefined, undefined
 
 LONGEST_HASHED = 2**20  # Charm copies what it hashes to the stack
@@ -24,10 +26,7 @@ class Point:
 
     @cached_property
     def coordinates(self) -> bytes:
-        """The uncompressed encoding. It is empty at infinity, for which PBC writes stale bytes."""
-        if self.element.type != self.group.codes["GT"] and str(self.element) == "O":
-            return b""
-        return bytes(self.group.charm.serialize(self.element, False))
+        return self.group.coordinates(self.element)
 
     def __hash__(self) -> int:
         return hash(self.coordinates)
@@ -41,7 +40,7 @@ class Group:
 
     def __init__(self, charm: Any, python: bool = False) -> None:
         try:
-            self.module = importlib.import_module("charm.toolbox.pairinggroup")
+            self.module: Any = importlib.import_module("charm.toolbox.pairinggroup")
         except ImportError as error:
             message = "this verifier needs Charm: pip install charm-crypto-framework"
             raise ImportError(message) from error
@@ -67,6 +66,15 @@ class Group:
     def _ordinate(self, point: Any) -> int:
         data = base64.b64decode(self.charm.serialize(point, False)[2:])
         return int.from_bytes(data[len(data) // 2 :], "big")
+
+    def coordinates(self, element: Any) -> bytes:
+        """The uncompressed encoding. It is empty at infinity, for which PBC writes stale bytes."""
+        if element.type != self.codes["GT"] and str(element) == "O":
+            return b""
+        return bytes(self.charm.serialize(element, False))
+
+    def own_builtin(self, step: Step, args: Sequence[Any]) -> Any:
+        """Lets a group that is not Charm's hash and encode in its own way. None leaves a step."""
 
     def generator(self, of: str) -> Any:
         if of == "GT":

@@ -151,7 +151,8 @@ def operate(group: Group, step: Step, args: Sequence[Any]) -> Any:
         operands = [encodings.as_bytes(group, args[0])] if step.name == "scalars" else args
         result = getattr(polynomials.Polynomials(group.order), step.name)(*operands)
         return tuple(result) if isinstance(result, list) else result
-    return _on_texts(group, step, args)
+    own = group.own_builtin(step, args)
+    return _on_texts(group, step, args) if own is None else own
 
 
 def _on_texts(group: Group, step: Step, args: Sequence[Any]) -> Any:

@@ -40,6 +40,8 @@ class CharmVerifier:
     `python` is for imported schemes: strings and elements then behave as in Python.
     """
 
+    _reader_class = Reader
+
     def __init__(
         self,
         api: int,
@@ -52,10 +54,10 @@ class CharmVerifier:
         if not 1 <= api <= API_VERSION:
             raise ValueError(f"this verifier needs a newer AutoBatch: its interface is {api}")
         self.group, self.programs = group, tuple(programs)
-        self._group = Group(group, python)
+        self._group = group if isinstance(group, Group) else Group(group, python)
         if symmetric and not self._group.symmetric:
             raise ValueError("the scheme needs a symmetric pairing, such as SS512")
-        self._reader = Reader(self._group, max(p.limits.elements for p in programs))
+        self._reader = self._reader_class(self._group, max(p.limits.elements for p in programs))
         self._limits = {p.name: p.limits for p in programs}
         self._lower: dict[str, int] = {}  # from `with_limits`
         self._pins = Pins(self.programs, self._reader)

@@ -1,0 +1,116 @@
+"""A symmetric scheme is sampled, verified and traced on logarithms, and on nothing else."""
+
+import json
+import pickle
+
+import pytest
+
+from autobatch.compiled import Source
+from autobatch.errors import AutoBatchError
+from autobatch.loading import load_compiled
+from autobatch.logarithms import Logarithm
+from autobatch.options import Options
+from autobatch.pipeline import compile_sources
+from autobatch.reference import Reference, format_of
+from autobatch.sample import Sampler
+
+TEXT = """name := both_sides
+setting := symmetric
+BEGIN :: types
+  M := Str; data := Bytes; n := Int
+END :: types
+BEGIN :: func:keygen
+input := None
+  g := random(G1); x := random(ZR); pk := g ^ x
+output := list{g, pk, x}
+END :: func:keygen
+BEGIN :: func:sign
+input := list{x, M, data, n}
+  t := random(ZR); R := g ^ t
+  c := H(concat{R, t, n, bytes(R), xmd(data, "tag", 8), stringToInt(M, 2, 8)}, ZR, "c")
+  sig := (H(M, G2) * decode(bytes(R), G1) ^ c) ^ x
+output := list{R, t, sig}
+END :: func:sign
+BEGIN :: precompute
+  c := H(concat{R, t, n, bytes(R), xmd(data, "tag", 8), stringToInt(M, 2, 8)}, ZR, "c")
+END :: precompute
+constant := g; public := pk; signature := list{R, t, sig}; message := list{M, data, n}
+verify := { e(g, sig) == e(H(M, G1), pk) * e(pk, decode(bytes(R), G1)) ^ c }
+"""
+SOURCES = [Source("both_sides.sdl", TEXT)]
+
+
+@pytest.fixture(scope="module")
+def compiled():
+    return compile_sources(SOURCES, Options())
+
+
+@pytest.fixture(scope="module")
+def loaded(compiled):
+    return load_compiled(compiled, logarithms=True)
+
+
+@pytest.fixture(scope="module")
+def made(loaded):
+    return Sampler(loaded).sample(9, invalid=3)
+
+
+def as_in_a_file(record):
+    return json.loads(json.dumps(record, default=str))
+
+
+def test_the_plan_the_equations_and_the_text_reject_the_same_records(loaded, made):
+    assert type(made.records[0]["sig"]) is Logarithm and len(made.invalid) == 3
+    for mode in ("batch", "single"):
+        assert loaded.verify_batch(made.records, mode=mode).invalid == made.invalid
+    reference = Reference(format_of(SOURCES, Options(), logarithms=True), {})
+    for records in (made.records, map(as_in_a_file, made.records)):
+        traces = list(map(reference.trace, records))
+        assert [k for k, trace in enumerate(traces) if trace.reason] == made.invalid
+        assert traces[made.invalid[0]].sides[0].startswith("log:GT:")
+
+
+def test_errors_that_cancel_are_found(loaded):
+    first, second = Sampler(loaded).sample(2).records
+    shift = first["R"]
+    records = [{**first, "sig": first["sig"] * shift}, {**second, "sig": second["sig"] / shift}]
+    assert loaded.verify_batch(records, mode="batch").invalid == [0, 1]
+
+
+def test_nothing_that_a_sender_can_write_is_taken_for_a_logarithm(loaded):
+    (record,) = Sampler(loaded).sample(1).records
+    sig = record["sig"]
+    forms = [str(sig), sig.value, f"{sig.value:096x}", sig.value.to_bytes(48, "big"), vars(sig)]
+    result = loaded.verify_batch(
+        [record, as_in_a_file(record), *({**record, "sig": f} for f in forms)]
+    )
+    assert result.invalid == [1, 2, 3, 4, 5, 6]
+    assert all("not a logarithm" in reason for reason in result.reasons.values())
+
+
+def test_a_record_of_bytes_alone_is_never_valid():
+    text = """name := packed
+setting := symmetric
+BEGIN :: types
+  a := Bytes; b := Bytes
+END :: types
+verify := { e(decode(a, G1), generator(G1)) == e(generator(G1), decode(b, G1)) }
+"""
+    loaded = load_compiled(compile_sources([Source("p.sdl", text)], Options()), logarithms=True)
+    result = loaded.verify_batch([{"a": "01" * 48, "b": "01" * 48}])
+    assert "holds no group element" in result.reasons[0]
+
+
+def test_pins_and_pickles_work(loaded):
+    sampler = Sampler(loaded)
+    ours, theirs = sampler.sample(1).records[0], Sampler(loaded).sample(1).records[0]
+    pinned = loaded.pin(sampler.shared())
+    assert pinned.verify_batch([ours, theirs]).codes == {1: "differs"}
+    assert pickle.loads(pickle.dumps(loaded)).verify(**ours)
+
+
+def test_logarithms_are_used_only_where_they_are_asked_for(compiled):
+    with pytest.raises(AutoBatchError, match="is symmetric"):
+        load_compiled(compiled)
+    with pytest.raises(AutoBatchError, match="is symmetric"):
+        format_of(SOURCES, Options())
