@@ -7,6 +7,7 @@ and those of `under` elsewhere. Each `over` is a *segment*, which sets a run of 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from autobatch.equations.boolean import both, choice, condition
 from autobatch.equations.index_arithmetic import (
@@ -36,7 +37,7 @@ from autobatch.ir.expr import (
     substitute,
     transform,
 )
-from autobatch.ir.ops import equal, integer, is_op
+from autobatch.ir.ops import equal, integer, is_op, unit
 from autobatch.ir.types import BOOL, INT, ZR, Type
 from autobatch.scheme.convert import depth, nested
 
@@ -79,20 +80,23 @@ def overlay(under: Expr, over: Expr) -> Expr:
     return Op("overlay", (under, over), over.type)
 
 
-def widened(value: Expr) -> Expr:
-    """An `Int`, or a list of them, converted to ZR."""
-    return Op("widened" if value.type.is_list else "to_zr", (value,), nested(ZR, depth(value.type)))
+def widened(value: Expr, to: Type) -> Expr:
+    """An `Int`, or a list of them, converted to ZR. If it is 1, `to` may be a group."""
+    if value.type.is_list:
+        return Op("widened", (value,), nested(to, depth(value.type)))
+    number = Op("to_zr", (value,), ZR)
+    return number if to == ZR else Op("pow", (unit(to), number), to)
 
 
-def widened_parts(items: Expr) -> Expr | None:
+def widened_parts(items: Expr, of: Type) -> Expr | None:
     """`widened(items)` with the conversion moved to the elements, for a list that is computed."""
-    of = widened(items).type
+    converted = partial(widened, to=of.innermost)
     if isinstance(items, Loop):
-        return Loop("list", items.range, widened(items.body))
+        return Loop("list", items.range, converted(items.body))
     if is_op(items, "select"):
-        return choice(items.children[0], *map(widened, items.children[1:]))
+        return choice(items.children[0], *map(converted, items.children[1:]))
     if isinstance(items, Op) and items.name in ("list", "overlay", "unset"):
-        return Op(items.name, tuple(map(widened, items.args)), of)
+        return Op(items.name, tuple(map(converted, items.args)), of)
     return None
 
 
@@ -161,7 +165,7 @@ def element(name: str, items: Expr, index: Expr, ranges: Sequence[Range]) -> Exp
     if is_empty(items):
         return missing
     if is_op(items, "widened"):
-        return widened(at(items.children[0], index, name))
+        return widened(at(items.children[0], index, name), of.innermost)
     if is_op(items, "select"):
         test, then, otherwise = items.children
         return choice(test, at(then, index, name), at(otherwise, index, name))

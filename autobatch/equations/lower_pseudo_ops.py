@@ -40,7 +40,7 @@ def lowered(node: Expr) -> Expr:
             return _empty_list(node.of.args[0])
         case "widened":  # a list that is used whole must have no unset elements
             over = Range(fresh("k'", node.free), ZERO, Op("len", node.args, INT))
-            element = lists.widened(lists.at(node.args[0], over.variable))
+            element = lists.widened(lists.at(node.args[0], over.variable), node.of.innermost)
             return Loop("list", over, lowered(element))
         case "inner_list":
             items, index = node.args

@@ -7,7 +7,7 @@
     unset()           The value of a variable that has none.
     until(loop)       An `all` loop that stops at its first false iteration.
     inner_list(x, i)  Element i of a list of lists, or an empty list if that is unset.
-    widened(x)        A list of integers as scalars, with the same elements unset.
+    widened(x)        A list of integers as scalars or identities, with the same elements unset.
     reads(x)          True. The reads in x, which a helper makes, count towards lengths.
     carried(…)        Inside `reads`, the unknown value of a variable at the start of an iteration.
     unread(…)         The value of a variable that a helper computes, and that nothing reads.

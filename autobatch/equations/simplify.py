@@ -117,11 +117,13 @@ def _split_iterations(loop: Loop, ranges: Ranges) -> tuple[Expr, ...] | None:
 
 def _operation(node: Op, ranges: Ranges) -> Expr | None:
     args = node.args
-    if node.name in _SAME_FOR_INTEGERS and any(is_op(arg, "widened") for arg in args):
-        return node.rebuilt(tuple(a.children[0] if is_op(a, "widened") else a for a in args))
+    if node.name in _SAME_FOR_INTEGERS:
+        narrow = tuple(_unwidened(arg, node.name) for arg in args)
+        if narrow != args:
+            return node.rebuilt(narrow)
     match node.name:
         case "widened":
-            return lists.widened_parts(args[0])
+            return lists.widened_parts(args[0], node.of)
         case "and":
             return both(*args)
         case "or":
@@ -150,6 +152,8 @@ def _operation(node: Op, ranges: Ranges) -> Expr | None:
             return None if can_fail(node, ranges) else plus(node)
         case "mul" | "div":
             return _without_units(node)
+        case "pow" if node.of.is_group and args[0] is unit(node.of) and isinstance(args[1], Const):
+            return args[0]
         case "to_zr" if isinstance(args[0], Const):
             return scalar(int(args[0].value))
         case "at" | "inner_list":
@@ -163,6 +167,12 @@ def _operation(node: Op, ranges: Ranges) -> Expr | None:
         case "defined" | "assigned":
             return _defined(node.name, args[0], ranges)
     return None
+
+
+def _unwidened(operand: Expr, operation: str) -> Expr:
+    """The integers that a list was converted from, if `operation` gives the same for them."""
+    is_same = operand.type.innermost == ZR or operation in ("len", "is_set")
+    return operand.children[0] if is_op(operand, "widened") and is_same else operand
 
 
 def member(bundle: Expr, place: int) -> Expr:
@@ -251,6 +261,8 @@ def _defined(name: str, value: Expr, ranges: Ranges) -> Expr | None:
     if is_op(value, "select"):
         test, then, otherwise = value.children
         return choice(test, condition(name, then), condition(name, otherwise))
+    if is_op(value, "pow") and value.type.is_group and value.children[0] is unit(value.type):
+        return condition(name, value.children[1])  # the element of a widened list of ones
     if is_op(value, "to_zr", "widened") and is_op(value.children[0], "at", "select", "unset"):
         return condition(name, value.children[0])  # the element of a widened list
     if is_op(value, "unset") or (isinstance(value, Bound) and value.name.startswith(STATE)):

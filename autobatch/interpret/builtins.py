@@ -2,7 +2,7 @@
 
 This file deliberately does not read the compiler's table of built-ins, so that the cross-check
 can find a mistake in that table. Built-ins that need their arguments unevaluated or their static
-types (`list`, `vector`, `init`, `random`, `given`) are in `expressions.py`.
+types (`e`, `list`, `vector`, `init`, `random`, `given`) are in `expressions.py`.
 """
 
 from __future__ import annotations
@@ -72,9 +72,6 @@ class Builtins(Polynomials):
         if name in hashlib.algorithms_guaranteed:
             return hashlib.new(name, unwrapped(text)).digest()
         return runtime.Curve().digest(name, unwrapped(text))
-
-    def call_e(self, node: Node, left: Value, right: Value) -> Value:
-        return self.pair(node, unwrapped(left), unwrapped(right))
 
     def call_generator(self, node: Node, group: str) -> Element:
         return Element(group, self.groups.generator(group))

@@ -150,7 +150,8 @@ class Expressions:
     def _domain(self, node: Node, wanted: ValueType) -> ValueType:
         """The type in which an arithmetic expression is computed; for a vector, each component."""
         own = self.types.of(node).innermost
-        return ZR if wanted.innermost == ZR and own.name not in GROUPS else own
+        widens = wanted.innermost.name in ("ZR", *GROUPS) and own.name not in GROUPS
+        return wanted.innermost if widens else own
 
     def _operand(self, node: Node, frame: Frame, domain: ValueType) -> Value:
         return unwrapped(self.value(node, frame, _shaped_like(self.types.of(node), domain)))
@@ -233,6 +234,8 @@ class Expressions:
                 if value_type == ZR
                 else self.ops.power(self.ops.call_generator(node, value_type.name), draw)
             )
+        if name == "e":
+            return self.ops.pair(node, *self._paired(node, frame))
         if name == "given":
             return self._decided(node, self._given(node.args[0], frame) is not None)
         if name == "distinct":
@@ -243,6 +246,15 @@ class Expressions:
             for position, arg in enumerate(node.args)
         )
         return self.ops.call(name, node, *args)
+
+    def _paired(self, node: Node, frame: Frame) -> list[Value]:
+        """The operands of `e`. A 1 is the identity of the group that the other operand leaves."""
+        left, right = (self.types.of(arg).innermost.name for arg in node.args)
+        groups = ("G2", "G1") if left == "G2" or right == "G1" else ("G1", "G2")
+        return [
+            self._operand(arg, frame, UNKNOWN if of in GROUPS else ValueType(group))
+            for arg, of, group in zip(node.args, (left, right), groups, strict=True)
+        ]
 
     def _given(self, node: Node, frame: Frame) -> Value:
         """An optional field or an element of a list, or None if there is none."""

@@ -7,6 +7,7 @@ from contextlib import closing
 
 from autobatch.interpret.expressions import FAILED, Expressions, Frame
 from autobatch.interpret.groups import Groups
+from autobatch.interpret.operators import GROUPS
 from autobatch.interpret.program import TOP, Function, is_refusal, is_verify_line
 from autobatch.interpret.static_types import StaticTypes, element_of
 from autobatch.interpret.values import (
@@ -99,7 +100,13 @@ class Run(Expressions):
             need(value_type.name == "list", f"`{name}` has no value")
             return self.ops.converted([], value_type)
         own = self.types.variables[TOP] if name in self.top.variables else self.signature.record
-        return value if value_type == own.get(name) else self.ops.converted(value, value_type)
+        return value if value_type == own.get(name) else self._widened(name, value, frame)
+
+    def _widened(self, name: str, value: Value, frame: Frame) -> Value:
+        """An input in its variable's type. A 1 that is yet to be hashed to a group is a number."""
+        value_type = self.types.variables[frame.function].get(name, UNKNOWN)
+        awaits_hash = name in self.signature.hashed[frame.function] and value_type.name in GROUPS
+        return value if awaits_hash else self.ops.converted(value, value_type)
 
     def _of_file(self, name: str, in_bundle: bool = False) -> Value:
         """What a name means outside functions, and to a function that does not list it."""
@@ -142,8 +149,7 @@ class Run(Expressions):
         return result
 
     def _enter(self, function: Function, frame: Frame, inputs: Mapping[str, Value]) -> Value:
-        types = self.types.variables[function.name]
-        frame.variables |= {name: self.ops.converted(inputs[name], types[name]) for name in inputs}
+        frame.variables |= {name: self._widened(name, inputs[name], frame) for name in inputs}
         return self._block(function.body, frame)
 
     # Statements

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping
 from functools import reduce
 
 from autobatch.interpret.builtins import TYPE_ARGUMENT, result_type
+from autobatch.interpret.operators import GROUPS
 from autobatch.interpret.program import TOP, Program, is_refusal
 from autobatch.interpret.values import BOOL, GT, INT, INT_LIMIT, SIZE, TEXT, UNKNOWN, ZR, ValueType
 from autobatch.syntax import tree
@@ -36,7 +37,8 @@ def wider(left: ValueType, right: ValueType) -> ValueType:
     if left != UNKNOWN and (_single(left), _single(right)) != (left, right):
         return wider(_single(left), _single(right))
     narrower = right in _NARROW and (left not in _NARROW or left == INT)
-    return left if narrower else right
+    is_identity = right == ZR and left.name in GROUPS  # such as `1 ^ r`
+    return left if narrower or is_identity else right
 
 
 def widest(types: Iterable[ValueType]) -> ValueType:
@@ -52,7 +54,9 @@ def as_list(value_type: ValueType) -> ValueType:
     if value_type.name != "bundle":
         return value_type
     members = [as_list(member) for member in value_type.args]
-    names = {"ZR" if m.innermost in _NARROW else m.innermost.name for m in members}
+    names = {m.innermost.name for m in members if m.innermost not in _NARROW}
+    if any(m.innermost in _NARROW for m in members) and names.isdisjoint(GROUPS):
+        names.add("ZR")
     return list_of(widest(members)) if len(names) == 1 else value_type
 
 
@@ -113,6 +117,8 @@ class StaticTypes:
 
     def _widen(self, name: str, levels: int, value_type: ValueType) -> None:
         variables = self.variables[self.function]
+        if value_type == ZR and name in self.signature.hashed.get(self.function, ()):
+            variables[name] = ZR
         variables[name] = _with_element(variables.get(name, UNKNOWN), levels, value_type)
 
     def _block(self, block: Iterable[Item], indices: Mapping[str, ValueType]) -> None:

@@ -20,6 +20,7 @@ from autobatch.scheme.convert import HOLE, NUMBERS, TEXTS, UNKNOWN, opened
 from autobatch.scheme.declared import read_type
 from autobatch.scheme.scopes import TOP
 from autobatch.scheme.typer import Evidence, Typer
+from autobatch.scheme.vectors import Components
 from autobatch.syntax import limits, tree
 from autobatch.syntax.tree import Node
 
@@ -180,21 +181,29 @@ def _encodable(typer: Typer, nodes: tuple[Node, ...]) -> tuple[Expr, ...]:
 
 def _pair(typer: Typer, node: Node) -> Expr:
     values = [typer.operand(arg) for arg in node.args]
-    types = (values[0].type, values[1].type)
+    # A `1` is the identity of whichever group the other operand leaves.
+    ones = [
+        value.type in NUMBERS and typer.coerced(value, arg, G1) is not None
+        for value, arg in zip(values, node.args, strict=True)
+    ]
+    types = tuple(UNKNOWN if one else value.type for value, one in zip(values, ones, strict=True))
     wanted = (G1, G1) if typer.facts.symmetric else (G1, G2)
     swapped = wanted != (G1, G1) and (types[0] == G2 or types[1] == G1)
     order = wanted[::-1] if swapped else wanted
     if types == (UNKNOWN, UNKNOWN) and not typer.facts.symmetric:
-        typer.expect(node.args[0], G1, Evidence.PAIRED)
+        typer.expect(node.args[ones[0]], order[ones[0]], Evidence.PAIRED)
     elif any(of not in (UNKNOWN, want) for of, want in zip(types, order, strict=True)):
         hint = "it takes one element of G1 and one of G2"
         if types[0] == types[1] and types[0] in (G1, G2):
             hint += "; a scheme for a symmetric pairing says `setting := symmetric`"
-        typer.error(f"`e` cannot pair {types[0]} with {types[1]}", node.span, hint)
+        typer.error(f"`e` cannot pair {values[0].type} with {values[1].type}", node.span, hint)
     else:
         for arg, of, want in zip(node.args, types, order, strict=True):
             if of == UNKNOWN:
                 typer.expect(arg, want)
+    for side in (0, 1):
+        if ones[side]:
+            values[side] = typer.coerced(values[side], node.args[side], order[side]) or HOLE
     return pair(*(values[::-1] if swapped else values))
 
 
@@ -210,12 +219,20 @@ def _list(typer: Typer, node: Node) -> Expr:
     if not values:
         return Op("list", (), list_of(UNKNOWN))
     of = bundle_of(*(value.type for value in values))
-    return typer.too_large(node.span) if convert.is_too_large(of) else Op("bundle", values, of)
+    if convert.is_too_large(of):
+        return typer.too_large(node.span)
+    bundle = Op("bundle", values, of)
+    if isinstance(node, Components) and len(groups := convert.groups_in(of)) == 1:
+        whole = convert.with_ones_as(groups.pop(), of, typer.is_one(node))
+        return typer.coerced(bundle, node, whole) or bundle
+    return bundle
 
 
 def _vector(typer: Typer, node: Node) -> Expr:
     values = tuple(map(typer.value, node.args))
-    of = ZR if any(value.type == ZR for value in values) else values[0].type
+    of = typer.common_type(values, node.args) or values[0].type
+    if values[0].type == UNKNOWN and of != ZR:  # other evidence decides what the first one is
+        of = UNKNOWN
     hint = "the components of a vector have one type"
     components = zip(values, node.args, strict=True)
     args = (typer.converted(value, arg, of, "this component", hint) for value, arg in components)
@@ -236,7 +253,7 @@ def _distinct(typer: Typer, node: Node) -> Expr:
     if value.type.innermost == UNKNOWN:
         typer.expect(node.args[0], list_of(STR), Evidence.HASHED)
     of = convert.as_list_type(value.type)
-    items = of and convert.coerce(value, of)
+    items = of and typer.coerced(value, node.args[0], of)
     if items and not items.type.innermost.is_bundle:
         return (
             Op("distinct", (items,), BOOL) if items.children or not is_op(items, "list") else TRUE

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from autobatch.ir.expr import Bound, Const, Expr, Loop, Op, Range, Var, fresh
-from autobatch.ir.ops import integer, is_op, scalar, unit
+from autobatch.ir.ops import integer, is_op, power, scalar, unit
 from autobatch.ir.types import BYTES, INT, STR, ZR, Type, bundle_of, list_of
 from autobatch.syntax import limits
 
@@ -13,6 +13,9 @@ UNKNOWN = Type("?")  # not inferred yet, or unknown because of an error
 HOLE = Var("?", UNKNOWN)  # stands for an expression that could not be typed
 NUMBERS = (INT, ZR)
 TEXTS = (STR, BYTES)
+
+Path = tuple[int | None, ...]  # the indices of a part of a value; None stands for every index
+IsOne = Callable[[Path], bool]  # whether that part of a value is 1, as `ones.py` decides
 
 
 def is_known(of: Type) -> bool:
@@ -103,7 +106,31 @@ def _same(left: Type, right: Type) -> bool:
     return len(left.args) == len(right.args) and all(map(_same, left.args, right.args))
 
 
-def coerce(value: Expr, to: Type) -> Expr | None:
+def leaves(of: Type) -> set[Type]:
+    """The types of the single values in a value."""
+    return set().union(*map(leaves, of.args)) if of.args else {of}
+
+
+def groups_in(of: Type) -> set[Type]:
+    return {leaf for leaf in leaves(of) if leaf.is_group}
+
+
+def inside(is_one: IsOne, index: int | None) -> IsOne:
+    return lambda path: is_one((index, *path))
+
+
+def with_ones_as(one: Type, of: Type, is_one: IsOne) -> Type:
+    """The type `of`, with the type `one` for each number in it that is 1."""
+    if of in NUMBERS:
+        return one if is_one(()) else of
+    parts = (
+        with_ones_as(one, part, inside(is_one, k if of.is_bundle else None))
+        for k, part in enumerate(of.args)
+    )
+    return Type(of.name, tuple(parts))
+
+
+def coerce(value: Expr, to: Type, is_one: IsOne = lambda path: False) -> Expr | None:
     """`value` converted to the type `to`, or None if there is no such conversion."""
     of = value.type
     if is_op(value, "list") and not value.children and to.is_list:
@@ -112,28 +139,47 @@ def coerce(value: Expr, to: Type) -> Expr | None:
         return value
     if of == INT and to == ZR:
         return to_zr(value)
-    if value is integer(1) and to.is_group:
-        return unit(to)
-    if of.is_bundle:
-        return _from_bundle(value, to)
+    if of in NUMBERS and to.is_group and (value is integer(1) or is_one(())):
+        return _identity(value, to)
+    if of.is_bundle or (is_op(value, "list") and to.is_list):
+        return _from_members(value, to, is_one)
     if of.is_list and to.is_list:
         index = fresh("i", value.free)
-        element = coerce(Op("at", (value, Bound(index, INT)), of.args[0]), to.args[0])
+        each = Op("at", (value, Bound(index, INT)), of.args[0])
+        element = coerce(each, to.args[0], inside(is_one, None))
         whole = Range(index, integer(0), Op("len", (value,), INT))
         return element and Loop("list", whole, element)
     if to.is_bundle and len(to.args) == 1:
-        member = coerce(value, to.args[0])
+        member = coerce(value, to.args[0], is_one)
         return member and Op("bundle", (member,), to)
     return None
 
 
-def _from_bundle(value: Expr, to: Type) -> Expr | None:
-    given = members(value)
+def _from_members(value: Expr, to: Type, is_one: IsOne) -> Expr | None:
+    given = members(value) if value.type.is_bundle else value.children
     wanted = to.args * len(given) if to.is_list else to.args
     if len(wanted) != len(given):
-        return coerce(given[0], to) if len(given) == 1 else None
-    parts = [coerce(member, of) for member, of in zip(given, wanted, strict=True)]
+        return coerce(given[0], to, inside(is_one, 0)) if len(given) == 1 else None
+    parts = [coerce(given[k], of, inside(is_one, k)) for k, of in enumerate(wanted)]
     return None if None in parts else Op(to.name, tuple(filter(None, parts)), to)
+
+
+def _identity(one: Expr, group: Type) -> Expr | None:
+    """A number that is 1, as the group's identity. What it reads must still be defined."""
+    if isinstance(one, Const):
+        return unit(group)
+    if isinstance(one, Loop):
+        body = _identity(one.body, group)
+        return body and Loop(one.kind, one.range, body)
+    if is_op(one, "to_zr"):
+        return _identity(one.children[0], group)
+    if is_op(one, "pow"):
+        base = _identity(one.children[0], group)
+        return base and power(base, to_zr(one.children[1]))
+    if isinstance(one, Op) and one.name in ("mul", "div"):
+        parts = [_identity(part, group) for part in one.args]
+        return None if None in parts else Op(one.name, tuple(filter(None, parts)), group)
+    return power(unit(group), to_zr(one)) if one.type == INT else None
 
 
 def to_zr(value: Expr) -> Expr:

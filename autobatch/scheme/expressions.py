@@ -9,7 +9,7 @@ from autobatch.ir.expr import FALSE, TRUE, Bound, Call, Const, Expr, Loop, Op, P
 from autobatch.ir.ops import equal, integer, is_op, power, scalar
 from autobatch.ir.types import BOOL, INT, STR, ZR, Type
 from autobatch.scheme import calls, convert
-from autobatch.scheme.convert import HOLE, NUMBERS, UNKNOWN, coerce, join, join_all
+from autobatch.scheme.convert import HOLE, NUMBERS, UNKNOWN
 from autobatch.scheme.scopes import Parameter
 from autobatch.scheme.typer import Evidence, Typer
 from autobatch.syntax import tree
@@ -98,7 +98,7 @@ class ExpressionTyper(Typer):
             hint = f"its members are numbered from 0 to {len(of.args) - 1}"
             return self.error(f"the bundle has no member {index.value!r}", node.span, hint)
         as_list = convert.as_list_type(of)
-        elements = as_list and coerce(whole, as_list)
+        elements = as_list and self.coerced(whole, node.args[0], as_list)
         if as_list and elements:
             return Op("at", (elements, index), as_list.args[0])
         if of == UNKNOWN:
@@ -172,7 +172,7 @@ class ExpressionTyper(Typer):
     def arithmetic(self, node: Node) -> Expr:
         sign, values = node.text, [self.operand(arg) for arg in node.args]
         types = [value.type for value in values]
-        of = join_all(types)
+        of = self.common_type(values, node.args)
         multiplies = sign in ("*", "/")
         if of is None or not (of in (*NUMBERS, UNKNOWN) or (multiplies and of.is_group)):
             return self.mismatch(node, types)
@@ -187,7 +187,7 @@ class ExpressionTyper(Typer):
             if of != ZR:
                 return HOLE
         of = ZR if sign == "/" and of == INT else of
-        operands = [coerce(value, of) for value in values]
+        operands = [self.coerced(*pair, of) for pair in zip(values, node.args, strict=True)]
         if None in operands:
             self.mismatch(node, types)
             return Var("?", of)
@@ -223,13 +223,21 @@ class ExpressionTyper(Typer):
                 # `x == 1` says little: x may be an `Int`, a scalar or a group element.
                 weak = other.type == INT
                 self.expect(written, other.type, Evidence.HASHED if weak else Evidence.CERTAIN)
-        of = join(left.type, right.type)
-        first, second = (of and coerce(side, of) for side in (left, right))
+        of = self.common_type((left, right), node.args)
+        first = of and self.coerced(left, node.args[0], of)
+        second = of and self.coerced(right, node.args[1], of)
         if first and second:
             return equal(first, second)
         message = f"{left.type} cannot be compared with {right.type}"
         hint = "both sides must have one type"
         if BOOL in (left.type, right.type):
             hint += "; to see whether a function fails, compare the call itself with `False`"
+        for value, other, written in ((left, right, node.args[0]), (right, left, node.args[1])):
+            if other.type.args and value is integer(1):
+                hint = "compare each element with `1`, or write a vector such as `vector{1, 1}`"
+            elif len(groups := convert.groups_in(other.type)) == 1 and INT in convert.leaves(
+                value.type
+            ):
+                hint = f"both sides must have one type; {self.identity_hint(written, *groups)}"
         self.error(message, node.span, hint)
         return Var("?", BOOL)

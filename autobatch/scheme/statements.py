@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 
 from autobatch.errors import Span
 from autobatch.ir.expr import FALSE, Expr, Op, Var
@@ -31,7 +32,11 @@ class ScopeTyper(ExpressionTyper):
             widened = [
                 statement
                 for name, of in self.inputs.items()
-                for statement in self.convert_input(Var(name, of), self.scope.span)
+                for statement in self.convert_input(
+                    Var(name, of),
+                    self.scope.span,
+                    partial(self.ones.is_given_one, self.scope, name),
+                )
             ]
             self.body = (*widened, *self.block(self.scope.body))
             self.verify_lines = self.block(self.scope.verify_lines)
@@ -124,10 +129,10 @@ class ScopeTyper(ExpressionTyper):
             return f"line {declared.span.line} declares it {declared.type}"
         return "a name has one type; give this value another name"
 
-    def convert_input(self, given: Var, span: Span) -> list[Statement]:
+    def convert_input(self, given: Var, span: Span, is_one: convert.IsOne) -> list[Statement]:
         """The conversion of an input or an expanded member, if its variable has a wider type."""
         own = Var(given.name, self.widen(given.name, given.of, span))
-        value = coerce(given, own.of)
+        value = coerce(given, own.of, is_one)
         if value is None:
             message = f"`{given.name}` is given as {given.of}, but is {own.of} here"
             self.error(message, span, self.type_hint(given.name))
@@ -152,7 +157,8 @@ class ScopeTyper(ExpressionTyper):
         for position, of in enumerate(self.member_types(source.type, node, line)):
             if position < len(names) and not isinstance(names[position], Skipped):
                 targets.append(Var(names[position].text, of))
-                conversions += self.convert_input(targets[-1], names[position].span)
+                is_one = convert.inside(self.is_one(node), position)
+                conversions += self.convert_input(targets[-1], names[position].span, is_one)
             else:
                 targets.append(Var(self.facts.invent("unused", (line.span, position)), of))
         return [*statements, Expand(source, tuple(targets), line.span), *conversions]

@@ -6,16 +6,19 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import partial
 
 from autobatch.errors import Diagnostic, Span
 from autobatch.ir.expr import Expr, Op, fresh
 from autobatch.ir.types import BOOL, INT, ZR, Type, list_of
+from autobatch.scheme import convert
 from autobatch.scheme.bundles import Bundles
 from autobatch.scheme.convert import HOLE, UNKNOWN, coerce, is_known, is_too_large, join, single
 from autobatch.scheme.declared import Declaration, settled_type
+from autobatch.scheme.ones import Ones
 from autobatch.scheme.scopes import Scope
 from autobatch.syntax import limits, tree
 from autobatch.syntax.tree import Name, Node
@@ -71,6 +74,7 @@ class Typer(ABC):
         self.facts, self.scope, self.inputs = facts, scope, inputs
         self.variables = {*inputs, *scope.usage.assigned}
         self.made = dict(inputs)
+        self.ones = Ones(facts.scopes)
         self.result: Type | None = None
         self.may_fail = False
         self.restart()
@@ -95,12 +99,33 @@ class Typer(ABC):
         """A value for an operator or a built-in. A bundle of one member stands for that member."""
         return single(self.value(node))
 
+    def is_one(self, node: Node) -> convert.IsOne:
+        return partial(self.ones.is_one, self.scope, node)
+
+    def coerced(self, value: Expr, node: Node, to: Type) -> Expr | None:
+        return coerce(value, to, self.is_one(node))
+
+    def common_type(self, values: Sequence[Expr], nodes: Sequence[Node]) -> Type | None:
+        """The type of values that must have one. Beside an element, `1 ^ r` is the identity."""
+        return convert.join_all(value.type for value in values) or convert.join_all(
+            convert.with_ones_as(INT, value.type, self.is_one(node))
+            for value, node in zip(values, nodes, strict=True)
+        )
+
     def converted(self, value: Expr, node: Node, to: Type, what: str, hint: str) -> Expr:
         """`value` converted to `to`. If it cannot be, reports that `what` must have that type."""
         if not is_known(value.type):
             self.expect(node, to, Evidence.NUMBER if to == ZR else Evidence.CERTAIN)
-        found = coerce(value, to)
+        found = self.coerced(value, node, to)
+        if not found and to.innermost.is_group and value.type.innermost in convert.NUMBERS:
+            hint = f"{hint}; {self.identity_hint(node, to.innermost)}"
         return found or self.error(f"{what} must be {to}, not {value.type}", node.span, hint)
+
+    def identity_hint(self, node: Node, group: Type) -> str:
+        """What to write where the number `node` stands for an element of `group`."""
+        if node.text in self.facts.params and node.text not in self.variables:
+            return f"`{node.text}` is a parameter, and the identity is `init({group})`"
+        return f"only the literal `1` is the identity, which is also written `init({group})`"
 
     def count(self, node: Node, what: str) -> Expr:
         """An expression that must be an `Int`, such as an index. A ZR value is converted."""

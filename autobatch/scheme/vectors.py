@@ -16,6 +16,10 @@ from autobatch.syntax import limits, tree
 from autobatch.syntax.tree import Apply, Braces, Index, Item, Name, Node, Number, Operator, Over
 
 
+class Components(Braces):
+    """A vector that is written out as a bundle, to be compared component by component."""
+
+
 def expand_vectors(file: tree.File) -> tuple[tree.File, Shapes]:
     """The file without operations on vectors, and the shapes of its names."""
     expander = _Expander(file)
@@ -44,7 +48,7 @@ def _is_empty_list(node: Node) -> bool:
 def _as_bundle(node: Node) -> Node:
     if not _is_vector(node):
         return node
-    return Braces("list", tuple(map(_as_bundle, node.args)), node.span)
+    return Components("list", tuple(map(_as_bundle, node.args)), node.span)
 
 
 class _Expander:
@@ -241,7 +245,10 @@ class _Expander:
         if node.text in ("==", "!=") and not all(lengths):
             return node  # they are compared as lists
         if len(set(lengths)) > 1 or (node.text in ("==", "!=") and self.differ_inside(node)):
-            hint = "write `vector{a, init(G1)}` to embed an element"
+            hint = "a single value is embedded as in `vector{1, a}`, or `vector{0, x}` for a number"
+            if all(lengths):
+                sizes = (" by ".join(map(str, filter(None, self.shape(a)))) for a in node.args)
+                hint = f"their sizes are {' and '.join(dict.fromkeys(sizes))}"
             return self.fail(node, f"`{node.text}` needs vectors of one length here", hint)
         if node.text in ("==", "!="):
             return replace(node, args=tuple(_as_bundle(self.written_out(arg)) for arg in node.args))
