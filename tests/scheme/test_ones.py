@@ -91,13 +91,13 @@ def test_an_input_that_is_1_is_hashed_as_a_number():
         ["v := e(2, a)"],
         ["one := 1", "v := a * one"],
         ["o := vector{1, 1}", "o#k := 2", "v := o#0 * a"],
-        ["signature := x", "x#0 := 1", "v := x#1 * a"],
+        ["v := a", function("verify", "list{x, a}", "x#0 := 1", "output := x#1 * a == a")],
         ["v := times(1, a) * times(k, a)", TIMES],
     ],
 )
 def test_no_other_number_is_an_element(lines):
     types = block("types", "a := G1; r := ZR; k := Int; x := list{Int}")
-    with pytest.raises(SchemeError, match="Int|ZR"):
+    with pytest.raises(SchemeError, match=r"Int|ZR"):
         typed(types, *lines, "verify := { v == v }")
 
 
