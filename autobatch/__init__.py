@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 from autobatch.version import __version__
 
 if TYPE_CHECKING:
+    from autobatch.api import Scheme, load, loads
     from autobatch.errors import AutoBatchError, SchemeError, SchemeWarning
-    from autobatch.loading import LoadedScheme, load
+    from autobatch.loading import LoadedScheme
     from autobatch.runtime import BadEntry, Cancelled, CancelToken, Registry, Result
     from autobatch.stream import AsyncQueue, Queue, Verdict
 
@@ -23,11 +24,13 @@ __all__ = [
     "Queue",
     "Registry",
     "Result",
+    "Scheme",
     "SchemeError",
     "SchemeWarning",
     "Verdict",
     "__version__",
     "load",
+    "loads",
 ]
 
 # The module of each public name. Every generated verifier imports this package, so a module is
@@ -42,10 +45,12 @@ _HOMES = {
     "Queue": "stream",
     "Registry": "runtime",
     "Result": "runtime",
+    "Scheme": "api",
     "SchemeError": "errors",
     "SchemeWarning": "errors",
     "Verdict": "stream",
-    "load": "loading",
+    "load": "api",
+    "loads": "api",
 }
 
 if not TYPE_CHECKING:

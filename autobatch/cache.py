@@ -43,15 +43,20 @@ def folder() -> Path | None:
     return next((Path(h, "autobatch", "verifiers") for h in homes if os.path.isabs(h)), None)
 
 
-def lookup_key_of(sources: Sequence[Path], options: Options) -> str | None:
-    """A digest of all that the generated code depends on, or None if it cannot be taken."""
-    files = [*sources, *([Path(options.costs)] if options.costs else [])]
+def lookup_key_of(sources: Sequence[Path | str], options: Options) -> str | None:
+    """A digest of all that the generated code depends on, or None if it cannot be taken.
+
+    A source is a file, or the text itself.
+    """
+    files = [source for source in sources if isinstance(source, Path)]
+    files += [Path(options.costs)] if options.costs else []
+    texts = [source for source in sources if isinstance(source, str)]
     try:
         # Reading a pipe here would leave nothing for the compiler.
         if not all(file.is_file() and file.stat().st_size <= _MAX_SOURCE for file in files):
             return None
         contents = [(str(file), _digest(file.read_bytes())) for file in files]
-        described = (__version__, _compiler_digest(), options, contents)
+        described = (__version__, _compiler_digest(), options, contents, texts)
     except OSError:
         return None
     return _digest(ascii(described).encode())

@@ -1,23 +1,23 @@
-"""`autobatch.load`: from a scheme's name or path to a verifier in this process."""
+"""From a scheme's name, path or text to a verifier in this process. `api.py` builds on it."""
 
 from __future__ import annotations
 
 import functools
 import os
 import sys
-import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
+from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 from autobatch import cache
-from autobatch.errors import AutoBatchError, SchemeWarning
-from autobatch.options import Objective, Options
-from autobatch.sources import locate
+from autobatch.errors import AutoBatchError
+from autobatch.options import Options
+from autobatch.sources import TEXT, locate
 
 if TYPE_CHECKING:
-    from autobatch.compiled import Compiled
+    from autobatch.compiled import Compiled, Source
     from autobatch.front_end import DerivedScheme
     from autobatch.runtime import (
         CancelToken,
@@ -70,7 +70,7 @@ class LoadedScheme:
         return self.verifier.unpinned
 
     def _with_verifier(self, verifier: Verifier) -> LoadedScheme:
-        pinned = object.__new__(LoadedScheme)
+        pinned = object.__new__(type(self))
         vars(pinned).update(vars(self), verifier=verifier, _unpinned=self._unpinned or self)
         return pinned
 
@@ -128,48 +128,76 @@ class LoadedScheme:
         return f"<autobatch verifier for {self.name}>"
 
 
-def load(
-    spec: Spec,
-    *,
-    defines: Mapping[str, int] | None = None,
-    curve: str | None = None,
-    secparam: int | None = None,
-    objective: Objective = "time",
-    costs: Spec | None = None,
-) -> LoadedScheme:
-    """The verifier for a bundled scheme, an SDL file, or `a+b`; compiled once, then cached.
+def load_with(spec: Spec, options: Options, *, logarithms: bool = False) -> LoadedScheme:
+    """The verifier for a name, a path or `a+b`. It issues no warnings.
 
-    The keywords are the command line's `-D`, `--curve`, `--secparam`, `--objective` and
-    `--costs`. Raises `AutoBatchError` if the scheme cannot be compiled, and issues each of its
-    warnings as a `SchemeWarning`.
+    A symmetric scheme is refused, unless `logarithms` lets it have a `LogarithmVerifier`.
     """
-    numbers = {f"defines: {name}": value for name, value in (defines or {}).items()}
-    for name, value in (numbers | ({} if secparam is None else {"secparam": secparam})).items():
-        if type(value) is not int:
-            raise AutoBatchError(f"{name} must be an integer, not {value!r}")
-    if objective not in get_args(Objective):
-        raise AutoBatchError(f"objective must be 'time' or 'pairings', not {objective!r}")
-    pairs = tuple(sorted((defines or {}).items()))
-    table = (os.environ.get("AUTOBATCH_COSTS") or None) if costs is None else os.fspath(costs)
-    loaded = load_with(spec, Options(pairs, curve, secparam, objective, table))
-    for diagnostic in loaded.warnings:
-        warnings.warn(str(diagnostic), SchemeWarning, stacklevel=2)
+    loaded = LoadedScheme(entry_of_files(spec, options), options)
+    if on_logarithms(loaded) and not logarithms:
+        raise AutoBatchError(
+            f"{loaded.name} is symmetric, and the native runtime has only asymmetric curves: "
+            "compile it with --target charm, or place each element in G1 or G2"
+        )
     return loaded
 
 
-def load_with(spec: Spec, options: Options) -> LoadedScheme:
-    """`load`, with the options already checked. It issues no warnings."""
-    sources = locate(spec)
+def on_logarithms(loaded: LoadedScheme) -> bool:
+    """Whether the scheme is symmetric, so that its verifier is only for trying it out."""
+    return getattr(loaded.verifier, "symmetric", False)
+
+
+def entry_of_files(spec: Spec, options: Options) -> cache.Entry:
+    def compiled() -> Compiled:
+        from autobatch.pipeline import compile_scheme
+
+        return compile_scheme(spec, options)
+
+    return _cached(locate(spec), options, compiled)
+
+
+def entry_of_text(text: str, options: Options) -> cache.Entry:
+    def compiled() -> Compiled:
+        from autobatch.compiled import Source
+        from autobatch.pipeline import compile_sources
+
+        return compile_sources([Source(TEXT, text)], options)
+
+    return _cached([text], options, compiled)
+
+
+def _cached(
+    sources: Sequence[Path | str], options: Options, compiled: Callable[[], Compiled]
+) -> cache.Entry:
     lookup_key = cache.lookup_key_of(sources, options)
     entry = cache.fetch(lookup_key) if lookup_key else None
     if entry is None:
-        from autobatch.pipeline import compile_scheme
-
-        entry = _entry(compile_scheme(spec, options))
+        entry = _entry(compiled(), logarithms=True)
         # A file that was edited meanwhile must not be stored under its old lookup key.
         if lookup_key and lookup_key == cache.lookup_key_of(sources, options):
             cache.store(lookup_key, entry)
-    return LoadedScheme(entry, options)
+    return entry
+
+
+def origin_of(loaded: LoadedScheme) -> tuple[list[Source], Options]:
+    """The very text that the verifier was made from, and the options."""
+    from autobatch.compiled import Source
+
+    return [Source(*pair) for pair in loaded._entry.sources], loaded._options
+
+
+def compiled_of(loaded: LoadedScheme) -> Compiled:
+    """Compiles the verifier's own text again. Raises unless that gives the plan that it runs."""
+    from autobatch.emit.plan_file import plan_digest
+    from autobatch.pipeline import compile_sources
+
+    compiled = compile_sources(*origin_of(loaded))
+    if plan_digest(compiled) not in loaded._entry.code:
+        raise AutoBatchError(
+            f"{loaded.name} now compiles to another plan than this verifier runs: the cost table "
+            "or AutoBatch has changed since it was loaded. Load it again"
+        )
+    return compiled
 
 
 def load_compiled(compiled: Compiled, *, logarithms: bool = False) -> LoadedScheme:
@@ -201,10 +229,9 @@ def with_literal(loaded: LoadedScheme, old: str, new: str) -> LoadedScheme:
 
 def derived_schemes_of(loaded: LoadedScheme) -> tuple[DerivedScheme, ...]:
     """The typed schemes, from the very text that the verifier was made from."""
-    from autobatch.compiled import Source
     from autobatch.pipeline import derive_sources
 
-    return derive_sources([Source(*pair) for pair in loaded._entry.sources], loaded._options)
+    return derive_sources(*origin_of(loaded))
 
 
 def _entry(compiled: Compiled, logarithms: bool = False) -> cache.Entry:

@@ -7,9 +7,10 @@ decides the rest.
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, SupportsIndex
 
 from autobatch.check import check
 from autobatch.compiled import Compiled, Part, Source
@@ -85,9 +86,10 @@ class Reference:
             return Trace(format_fault, code=code)
         fields = {name: value for name, value in record.items() if value is not None}
         fields |= self._pins
-        name = str(fields.get("scheme")) if len(self._schemes) > 1 else next(iter(self._schemes))
+        name = _text(fields.get("scheme")) if len(self._schemes) > 1 else next(iter(self._schemes))
         text = self._schemes.get(name)
         if text is None or (format_fault is not None and format_fault not in text.length_reasons):
+            assert format_fault is not None, "the format check accepted a record of no scheme"
             return Trace(format_fault, code=code)
         for indexed in self._registries.keys() & text.types.keys():
             fields[indexed] = _written_out(fields.get(indexed), self._registries[indexed])
@@ -99,6 +101,13 @@ class Reference:
             trace = self.trace(record, with_values=False)
             reasons = {} if trace.reason is None else {index: trace.reason}
             yield Result(1, reasons, codes={index: trace.code} if trace.code else {})
+
+
+def _text(value: Any) -> str:
+    """A scheme's name, in any form that a `Str` may have."""
+    if isinstance(value, bytes | bytearray | memoryview):
+        return bytes(value).decode(errors="replace")
+    return value if isinstance(value, str) else ""
 
 
 def _written_out(indices: Any, registry: Registry) -> Any:
@@ -169,15 +178,20 @@ class _SchemeText:
         def read(of: str, given: Any) -> Any:
             if isinstance(given, Logarithm):
                 return given.value
-            if not isinstance(given, str):
+            if isinstance(given, bool):
                 return given
-            if is_str:
-                return given.encode()
-            if of == "Int":
+            if isinstance(given, SupportsIndex):  # an element of ZR too
+                return operator.index(given)
+            if not isinstance(given, str):
+                data = bytes(given)
+            elif is_str:
+                data = given.encode()
+            elif of == "Int":
                 return int(given)
-            if isinstance(self.groups, TrialGroups) and of != "Text":
+            elif isinstance(self.groups, TrialGroups) and of != "Text":
                 return int(given.rpartition(":")[2], 16)
-            data = bytes.fromhex(given.lower().removeprefix("0x"))
+            else:
+                data = bytes.fromhex(given.lower().removeprefix("0x"))
             return data if of == "Text" else self.groups.decode(of, data, allow_identity=True)
 
         return value_of(fields.get(name), value_type, read)

@@ -17,7 +17,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from autobatch.loading import LoadedScheme, load
+from autobatch.api import load
+from autobatch.loading import LoadedScheme
 from autobatch.runtime import G1, G2, ZR, Curve, Result, Undefined, Unreadable
 
 __all__ = ["MINPK", "MINSIG", "Committee", "Variant"]

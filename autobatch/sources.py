@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autobatch.errors import AutoBatchError
 
+TEXT = "<text>"  # stands for the file's name, where a scheme was given as its text
 _PACKAGE = Path(__file__).resolve().parent
 
 

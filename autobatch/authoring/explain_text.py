@@ -103,20 +103,8 @@ def _pivots_text(part: dict[str, Any]) -> str:
 
 def _cost_text(facts: dict[str, Any], width: int) -> Iterator[str]:
     mixed = len(facts["parts"]) > 1
-    yield from (
-        "",
-        f"Cost of {counted(facts['N'], 'record')}{', dealt evenly to the schemes' * mixed}",
-    )
-    single, batch = facts["operations"]["single"], facts["operations"]["batch"]
-    micro = facts["microseconds"]
-    rows = [["", "one by one", "batch"]]
-    rows += [
-        [name, f"{single.get(name, 0):,}", f"{batch.get(name, 0):,}"] for name in single | batch
-    ]
-    rows.append(["estimated time", duration(micro["single"] / 1e6), duration(micro["batch"] / 1e6)])
-    yield from (f"  {line}" for line in table(rows))
-    yield ""
-    yield from paragraph(" ".join(_cost_sentences(facts)), 2, width)
+    yield from ("", cost_title(facts), *(f"  {line}" for line in table(cost_rows(facts))), "")
+    yield from paragraph(" ".join(cost_sentences(facts)), 2, width)
     formulas = [
         f"{label}: {formula}"
         for way, label in (("single", "one by one"), ("batch", "in a batch"))
@@ -140,7 +128,23 @@ def _cost_text(facts: dict[str, Any], width: int) -> Iterator[str]:
     yield from (line for each in sentences for line in paragraph(each, 2, width, hanging=2))
 
 
-def _cost_sentences(facts: dict[str, Any]) -> Iterator[str]:
+def cost_title(facts: dict[str, Any]) -> str:
+    mixed = len(facts["parts"]) > 1
+    return f"Cost of {counted(facts['N'], 'record')}{', dealt evenly to the schemes' * mixed}"
+
+
+def cost_rows(facts: dict[str, Any]) -> list[list[str]]:
+    single, batch = facts["operations"]["single"], facts["operations"]["batch"]
+    micro = facts["microseconds"]
+    rows = [["", "one by one", "batch"]]
+    rows += [
+        [name, f"{single.get(name, 0):,}", f"{batch.get(name, 0):,}"] for name in single | batch
+    ]
+    rows.append(["estimated time", duration(micro["single"] / 1e6), duration(micro["batch"] / 1e6)])
+    return rows
+
+
+def cost_sentences(facts: dict[str, Any]) -> Iterator[str]:
     micro, pairings = facts["microseconds"], facts["pairings"]
     about = "" if facts["pairings_exact"] else "about "
     gain = f"{micro['single'] / max(micro['batch'], 0.1):.1f} times as fast by this estimate"

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from autobatch.authoring.targets import default_targets
+from autobatch.authoring.targets import PROVED_TARGETS, default_targets
 from autobatch.authoring.writing import guard, write_generated
 from autobatch.compiled import Compiled
 from autobatch.emit.lean import lean_file
 from autobatch.emit.proof import proof_documents
 from autobatch.emit.proof.latex import latex
-from autobatch.emit.proof.pdf import build
-from autobatch.errors import Diagnostic
+from autobatch.emit.proof.pdf import ENGINES, build
+from autobatch.errors import AutoBatchError, Diagnostic
 from autobatch.lean import check as check_with_lean
 
 
@@ -38,6 +38,8 @@ def prove(
     check: bool,
 ) -> ProofFiles:
     """`sources` are the scheme's own files, which are never replaced."""
+    _require_known("target", targets, PROVED_TARGETS)
+    _require_known("engine", [engine] if engine else [], ENGINES)
     targets = targets or default_targets(compiled, sources, folder)
     documents = proof_documents(compiled, targets, appendix)
     files = {f"{stem}.tex": latex(each) for stem, each in documents.items()}
@@ -58,3 +60,9 @@ def prove(
     if theorem and check:
         written.axioms = check_with_lean(folder / theorem.name, theorem.theorems)
     return written
+
+
+def _require_known(kind: str, names: Iterable[str], known: Sequence[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise AutoBatchError(f"no {kind} is called {name!r}: choose from {', '.join(known)}")

@@ -10,6 +10,7 @@ from autobatch.sources import is_charm
 if TYPE_CHECKING:
     from autobatch.compiled import Compiled
 
+PROVED_TARGETS = ("python", "cpp", "c", "charm")  # those that a proof can describe
 _NATIVE = ("python", "cpp")
 
 

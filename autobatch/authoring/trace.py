@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from autobatch.loading import LoadedScheme
+from autobatch.loading import LoadedScheme, origin_of
 from autobatch.plain_text import printable
-from autobatch.reference import Reference, Trace
-from autobatch.runtime import Record, Registries, Unreadable
+from autobatch.reference import Reference, Trace, format_of
+from autobatch.runtime import Record, Registries, display
 
 _SHOWN = 4  # elements of a list
+_MOST_VALUES = 200  # in a notebook's table
 _DIGITS = 24  # of a long encoding
 
 
 class TracedRecord:
-    """What the scheme's text makes of one record. The attributes are as in `trace --json`."""
+    """What the scheme's text makes of one record. The attributes are as in `trace --json`.
+
+    It is true if the record is valid, and `str` gives the command's text.
+    """
 
     def __init__(self, found: Trace, unpinned: list[str]) -> None:
         self._found = found
@@ -25,21 +29,37 @@ class TracedRecord:
         self.values = dict(found.values)
         self.unpinned = unpinned
 
+    def __bool__(self) -> bool:
+        return self.valid
+
     def as_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("valid", "failed", "values", "unpinned")}
 
     def text(self, index: int = 0) -> str:
         """What the command prints, if the record has that index in its input."""
         width = max(map(len, self.values), default=0)
-        lines = [f"{name:<{width}} = {_short(value)}" for name, value in self.values.items()]
-        return "\n".join([*lines, *[""] * bool(lines), *_verdict(self._found, index)])
+        lines = [f"{name:<{width}} = {abbreviated(value)}" for name, value in self.values.items()]
+        return "\n".join([*lines, *[""] * bool(lines), *_verdict(self._found, f"record {index}")])
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        verdict, *place = _verdict(self._found, "The record")
+        rows = ((name, abbreviated(value)) for name, value in self.values.items())
+        values = display.table("", ("name", "value"), rows, len(self.values), _MOST_VALUES)
+        lines = "\n".join(map(display.escaped, place))
+        return f"<p>{display.escaped(verdict)}</p>{f'<pre>{lines}</pre>' * bool(place)}{values}"
 
 
-def trace(
-    reader: LoadedScheme, pins: Record, registries: Registries, record: Record | Unreadable
-) -> TracedRecord:
-    """`reader` comes from `load_format`, with the others pinned."""
-    return TracedRecord(Reference(reader, pins, registries).trace(record), reader.unpinned)
+def reference_for(
+    loaded: LoadedScheme, pins: Record, registries: Registries, limits: Mapping[str, int]
+) -> Reference:
+    """The interpreter of the verifier's own text, under those pins, registries and limits."""
+    reader = format_of(*origin_of(loaded), logarithms=True).with_limits(**limits)
+    return Reference(
+        reader.pin(pins, registries) if pins or registries else reader, pins, registries
+    )
 
 
 def _failure(found: Trace) -> dict[str, Any]:
@@ -52,25 +72,25 @@ def _failure(found: Trace) -> dict[str, Any]:
     }
 
 
-def _verdict(found: Trace, index: int) -> Iterator[str]:
+def _verdict(found: Trace, subject: str) -> Iterator[str]:
     if found.reason is None:
-        yield f"record {index} is valid"
+        yield f"{subject} is valid"
         return
-    yield f"record {index} is invalid: {printable(found.reason)}"
+    yield f"{subject} is invalid: {printable(found.reason)}"
     if span := found.span:
         iteration = "".join(f", {name} = {value}" for name, value in found.indices.items())
         yield f"{printable(span.file)}, line {span.line}{iteration}:"
         yield "    " + "".join(c if c.isprintable() else " " for c in span.text.rstrip())
         yield f"    {' ' * (span.column - 1)}{'^' * span.length}"
         for side, value in zip(("left: ", "right:"), found.sides, strict=False):
-            yield f"  {side} {_short(value)}"
+            yield f"  {side} {abbreviated(value)}"
 
 
-def _short(value: Any) -> str:
-    """Abbreviates a value for the terminal. `--json` prints it in full."""
+def abbreviated(value: Any) -> str:
+    """Abbreviates a value for a terminal or a table. `--json` prints it in full."""
     if isinstance(value, list):
         more = [f"... ({len(value):,} in all)"] * (len(value) > _SHOWN)
-        return f"[{', '.join([*map(_short, value[:_SHOWN]), *more])}]"
+        return f"[{', '.join([*map(abbreviated, value[:_SHOWN]), *more])}]"
     if not isinstance(value, str):
         return json.dumps(value)
     digits = value.lstrip("0") or "0"

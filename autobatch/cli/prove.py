@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from autobatch.authoring.targets import PROVED_TARGETS
 from autobatch.cli.output import say, say_json, warn
 from autobatch.cli.parameters import force_option, json_option, output_option, takes_scheme
 from autobatch.options import Options
@@ -28,7 +29,7 @@ from autobatch.sources import locate
 @click.option(
     "--target",
     "targets",
-    type=click.Choice(["python", "cpp", "c", "charm"]),
+    type=click.Choice(PROVED_TARGETS),
     multiple=True,
     help="Which verifier the proof describes; may be repeated. Default: as for compile.",
 )

@@ -13,7 +13,7 @@ from autobatch.cli.parameters import takes_scheme
 from autobatch.cli.pins import check_destination, write_pins
 from autobatch.cli.progress import Bar
 from autobatch.errors import AutoBatchError
-from autobatch.loading import load_with
+from autobatch.loading import load_with, on_logarithms
 from autobatch.options import Options
 from autobatch.sources import locate
 
@@ -54,15 +54,18 @@ def command(
     Example:
       autobatch sample bls -n 1000 --invalid 3 --shared-out key.json > records.jsonl
     """
+    from autobatch.authoring.sample import warnings_of
+    from autobatch.logarithms import NOTE
     from autobatch.sample import Sampler
 
     if shared_out is not None:
         check_destination(shared_out, locate(scheme), force)
-    loaded = load_with(scheme, options)
+    loaded = load_with(scheme, options, logarithms=True)
     warn(loaded.warnings)
     sampler = Sampler(loaded)
-    for name in sampler.unshared():
-        note(f"warning: {name} is shared, but differs from record to record; make it in func:setup")
+    if on_logarithms(loaded):
+        note(f"note: {NOTE}")
+    warn(warnings_of(sampler))
     # Nothing is printed until every record has got the verdict that it should.
     with tempfile.SpooledTemporaryFile(_IN_MEMORY, "w+", encoding="ascii") as spool:
         with Bar("signing", count) as bar:

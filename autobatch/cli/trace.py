@@ -10,6 +10,7 @@ from autobatch.cli.inputs import InputOptions, files_argument, input_options, op
 from autobatch.cli.output import INVALID, SUCCESS, note, say, say_json
 from autobatch.cli.parameters import json_option, takes_scheme
 from autobatch.errors import AutoBatchError
+from autobatch.loading import on_logarithms
 from autobatch.options import Options
 from autobatch.plain_text import counted
 from autobatch.records import Inputs, Record
@@ -43,12 +44,16 @@ def command(
       autobatch trace my_scheme.sdl records.jsonl
       autobatch trace eth_bls 2024.jsonl.gz --record 1041 --json
     """
-    from autobatch.authoring.trace import trace
-    from autobatch.reference import load_format
+    from autobatch.authoring.trace import TracedRecord
+    from autobatch.logarithms import NOTE
+    from autobatch.reference import Reference, load_format
 
-    load = functools.partial(load_format, scheme)
+    load = functools.partial(load_format, scheme, logarithms=True)
     reader, pins, registries, inputs = open_inputs(load, options, files, given)
-    traced = trace(reader, pins, registries, _record_at(inputs, index))
+    if on_logarithms(reader):
+        note(f"note: {NOTE}")
+    found = Reference(reader, pins, registries).trace(_record_at(inputs, index))
+    traced = TracedRecord(found, reader.unpinned)
     if as_json:
         say_json(traced.as_dict())
     else:

@@ -12,6 +12,10 @@ from dataclasses import dataclass, field
 class AutoBatchError(Exception):
     """A mistake in what the user gave us. The command line prints it without a traceback."""
 
+    def _render_traceback_(self) -> list[str]:
+        """So does a notebook. The message starts a line, so that its caret stays in place."""
+        return [f"{type(self).__name__}:", *str(self).split("\n")]
+
 
 @dataclass(frozen=True)
 class Span:

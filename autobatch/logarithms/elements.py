@@ -17,26 +17,30 @@ NOTE = (
 _TEXT = re.compile(r"log:(G1|G2|GT):([0-9a-f]{64})")
 
 
-@dataclass(frozen=True)
-class Logarithm:
-    """The generator of the group `type`, to the power `value`. `str` gives its form in a file.
+@dataclass(frozen=True, eq=False)
+class Logarithm(str):
+    """The generator of the group `type`, to the power `value`.
 
-    It is written multiplicatively, like the element that it stands for.
+    It is written multiplicatively, like the element that it stands for. As a `str` it is its form
+    in a file, so that `json.dumps` takes it; what `json.loads` makes of that is no `Logarithm`.
     """
 
     type: str
     value: int
     order: int = field(repr=False)
 
-    def __str__(self) -> str:
-        return f"log:{self.type}:{self.value:064x}"
+    def __new__(cls, type: str, value: int, order: int) -> Logarithm:
+        return super().__new__(cls, f"log:{type}:{value:064x}")
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Logarithm, (self.type, self.value, self.order)
 
     @classmethod
     def parse(cls, text: str, order: int) -> Logarithm | None:
         match = _TEXT.fullmatch(text)
         return cls(match[1], int(match[2], 16), order) if match else None
 
-    def __mul__(self, other: Logarithm) -> Logarithm:
+    def __mul__(self, other: Logarithm) -> Logarithm:  # type: ignore[override]
         if not isinstance(other, Logarithm) or (other.type, other.order) != (self.type, self.order):
             return NotImplemented
         return replace(self, value=(self.value + other.value) % self.order)

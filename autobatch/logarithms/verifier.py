@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
 from autobatch import runtime
+from autobatch.errors import AutoBatchError
 from autobatch.interpret import Watcher
 from autobatch.interpret.builtins import TYPE_ARGUMENT, Builtins
 from autobatch.interpret.values import MOST_BYTES, Element, Truth, Undefined, Value
@@ -31,6 +32,9 @@ _ON_TEXTS = {
     **{name: name for name in ("concat", "coordinates", "decode", "try_and_increment", "xmd")},
 }
 _HEX = re.compile(r"(?:0x)?((?:[0-9a-f]{2})*)", re.IGNORECASE)
+_NO_LOGARITHM = (
+    "not a logarithm from `sample`; real elements of a symmetric scheme need the Charm target"
+)
 _MOST_SECPARAM = 128  # the weights must fit in the group's order
 
 
@@ -107,13 +111,10 @@ class _Reader(Reader):
         if of.startswith("list{") and not isinstance(value, list | tuple):
             raise Invalid(f"{name}: not a list")
         if of in GROUPS:
-            if self.takes_text and isinstance(value, str):
+            if self.takes_text and type(value) is str:
                 value = Logarithm.parse(value, self._group.order)
             if not isinstance(value, Logarithm):
-                raise Invalid(
-                    f"{name}: not a logarithm from `sample`; real elements of a symmetric scheme "
-                    "need the Charm target"
-                )
+                raise Invalid(f"{name}: {_NO_LOGARITHM}")
         if of in ("ZR", "Bytes") and isinstance(value, str):
             if (digits := _HEX.fullmatch(value)) is None:
                 raise Invalid(f"{name}: not hex")
@@ -169,7 +170,22 @@ class LogarithmVerifier(CharmVerifier):
         **_: object,
     ) -> Result:
         _refuse_registries(registries)
+        if not (
+            cast(_Reader, self._reader).takes_text or isinstance(records, Mapping | str | bytes)
+        ):
+            records = map(self._on_logarithms, records)
         return super().verify_batch(records, shared, mode=mode)
+
+    def _on_logarithms(self, record: Record | Unreadable) -> Record | Unreadable:
+        """Raises for a record of real elements, which may be valid and so must not be rejected."""
+        if isinstance(record, Mapping) and (program := self._pins.program_of(record)):
+            for field in program.fields:
+                is_group = field.type.rpartition("{")[2].rstrip("}") in GROUPS
+                if is_group and _is_foreign(record.get(field.name), field.type.count("{")):
+                    raise AutoBatchError(
+                        f"{field.name}: {_NO_LOGARITHM}: `autobatch compile --target charm`"
+                    )
+        return record
 
     def verify_stream(self, *args: Any, **keywords: Any) -> Iterator[Result]:
         result = self.verify_batch(*args, **keywords)
@@ -181,6 +197,12 @@ class LogarithmVerifier(CharmVerifier):
         if not _holds_logarithm(tuple(inputs.values())):
             raise Invalid("the record holds no group element, so it cannot be tried on logarithms")
         return name, inputs
+
+
+def _is_foreign(value: object, depth: int) -> bool:
+    if isinstance(value, list | tuple):
+        return depth > 0 and any(_is_foreign(item, depth - 1) for item in value)
+    return value is not None and not isinstance(value, Logarithm)
 
 
 def _holds_logarithm(value: object) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, astuple, dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
-from autobatch.runtime import _native
+from autobatch.runtime import _native, display
 from autobatch.runtime.batch import Batch
 from autobatch.runtime.cancel import CancelToken, native_token
 from autobatch.runtime.codes import Code
@@ -89,6 +89,19 @@ class Result:
 
     def __bool__(self) -> bool:
         return self.ok
+
+    def _summary(self) -> str:
+        verdict = "all valid" if self.ok else f"{len(self.reasons):,} invalid"
+        return f"{self.total:,} record{'s' * (self.total != 1)}: {verdict}"
+
+    def _repr_html_(self) -> str:
+        rows = ((index, self.codes.get(index, ""), self.reasons[index]) for index in self.invalid)
+        return display.table(self._summary(), ("record", "code", "reason"), rows, len(self.invalid))
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """A notebook keeps this text beside the table, so it too must stay short."""
+        is_short = len(self.reasons) <= display.MOST_ROWS
+        printer.text(repr(self) if is_short else f"<Result of {self._summary()}>")
 
 
 class Verifier:

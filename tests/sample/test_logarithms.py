@@ -56,7 +56,7 @@ def made(loaded):
 
 
 def as_in_a_file(record):
-    return json.loads(json.dumps(record, default=str))
+    return json.loads(json.dumps(record))
 
 
 def test_the_plan_the_equations_and_the_text_reject_the_same_records(loaded, made):
@@ -81,11 +81,10 @@ def test_nothing_that_a_sender_can_write_is_taken_for_a_logarithm(loaded):
     (record,) = Sampler(loaded).sample(1).records
     sig = record["sig"]
     forms = [str(sig), sig.value, f"{sig.value:096x}", sig.value.to_bytes(48, "big"), vars(sig)]
-    result = loaded.verify_batch(
-        [record, as_in_a_file(record), *({**record, "sig": f} for f in forms)]
-    )
-    assert result.invalid == [1, 2, 3, 4, 5, 6]
-    assert all("not a logarithm" in reason for reason in result.reasons.values())
+    assert loaded.verify(**record)
+    for foreign in (as_in_a_file(record), *({**record, "sig": form} for form in forms)):
+        with pytest.raises(AutoBatchError, match="not a logarithm"):
+            loaded.verify_batch([record, foreign])
 
 
 def test_a_record_of_bytes_alone_is_never_valid():

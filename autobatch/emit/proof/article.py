@@ -89,6 +89,11 @@ def write_appendix(compiled: Compiled, charm: bool = False) -> Document:
     return Document(notice(compiled), title, blocks, is_fragment=True)
 
 
+def write_derivation(compiled: Compiled) -> tuple[Block, ...]:
+    """The scheme and the steps to its batch equation, for a notebook."""
+    return _read("proof/derivation.md.j2", compiled, charm=False, is_fragment=True)
+
+
 @deep_recursion()
 def _read(template: str, compiled: Compiled, charm: bool, is_fragment: bool) -> tuple[Block, ...]:
     for part in compiled.parts:

@@ -1,0 +1,22 @@
+"""Words the errors of a command for a caller in Python, who has keywords in place of options."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterator
+
+from autobatch.errors import AutoBatchError
+
+_KEYWORDS = {"--force": "force=True", "--check": "check=True", "--length": "lengths:"}
+_OPTION = re.compile(rf"(?<!\S)({'|'.join(_KEYWORDS)})(?!\S)")
+
+
+@contextlib.contextmanager
+def options_as_keywords() -> Iterator[None]:
+    try:
+        yield
+    except AutoBatchError as error:
+        if type(error) is AutoBatchError:
+            error.args = (_OPTION.sub(lambda option: _KEYWORDS[option[0]], str(error)),)
+        raise
