@@ -8,7 +8,7 @@ result is compared with the folder's files.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
 
@@ -20,6 +20,8 @@ from autobatch.emit.names import module_name
 from autobatch.emit.plan_file import stored_name
 from autobatch.emit.proof import proof_versions
 from autobatch.errors import AutoBatchError
+from autobatch.ir.plan import Plan
+from autobatch.ir.verification import Verification
 from autobatch.pipeline import analyse_sources
 from autobatch.plan import store
 from autobatch.replay import Differs
@@ -109,12 +111,20 @@ def _checked(stored: store.Stored) -> Compiled:
     sources = tuple(Source(part.file, part.text) for part in stored.parts)
     analyses = analyse_sources(sources, stored.options)
     parts = [
-        Part(source, scheme, check(verification, part.plan))
+        Part(source, scheme, check(_as_planned(verification, part.plan), part.plan))
         for source, (scheme, verification, _), part in zip(
             sources, analyses, stored.parts, strict=True
         )
     ]
     return Compiled(stored.name, stored.options, tuple(parts), ())
+
+
+def _as_planned(verification: Verification, plan: Plan) -> Verification:
+    """The plan of an earlier version may be for equations whose loops are now unrolled."""
+    earlier = verification.with_loops
+    if earlier and len(earlier.equations) == len(plan.split or plan.weights):
+        return replace(earlier, header=verification.header)
+    return verification
 
 
 def _compare_code(report: Report, compiled: Compiled) -> None:

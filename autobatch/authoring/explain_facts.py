@@ -15,7 +15,7 @@ from autobatch.emit.legend import definitions, index_of_records, legend, trees_o
 from autobatch.errors import AutoBatchError
 from autobatch.ir.printer import batch_size_name, show, show_equation, show_helper
 from autobatch.ir.verification import Verification
-from autobatch.plan.rank import lower_bound
+from autobatch.plan.rank import fewest_pairings, lower_bound
 from autobatch.plan.unbatched import why_unbatched
 
 
@@ -80,6 +80,7 @@ def _part(part: Part, alone: Forecast) -> dict[str, Any]:
     trees += [step.tree for step in plan.steps]
     index, size = index_of_records(verification, trees), batch_size_name(verification)
     rank = lower_bound(verification, plan, alone.pairings)
+    fewest = None if rank is None else fewest_pairings(verification, rank)
     return {
         "scheme": verification.header.name,
         "parameters": dict(verification.header.params),
@@ -97,7 +98,8 @@ def _part(part: Part, alone: Forecast) -> dict[str, Any]:
         "pairings": alone.batch.pairings,
         "pairings_as_planned": plan.batch.pairings,
         "rank": rank,
-        "least": rank == alone.batch.pairings,
+        "fewest_pairings": fewest,
+        "least": fewest == alone.batch.pairings,
         "lengths": alone.pairings.sizes[0].lengths,
         "assumptions": list(alone.assumptions[0]),
         "search": list(plan.search),

@@ -49,7 +49,7 @@ def _derivation_text(part: dict[str, Any], width: int) -> Iterator[str]:
         yield from paragraph(f"{name}: {meaning}", 2, width, hanging=2)
     yield from _conditions_text(part, width)
     yield from _section("As written", part["equations"], width)
-    yield from _section("The same, split as the plan checks it", part["split"], width)
+    yield from _section("The same, as the plan checks it", part["split"], width)
     for number, step in enumerate(part["steps"], 1):
         yield ""
         yield from paragraph(
@@ -93,9 +93,14 @@ def _pivots_text(part: dict[str, Any]) -> str:
             f"runtime groups by the operands that are equal, and runs {part['pairings']:,}."
         )
     if part["rank"] is not None:
+        bound = (
+            ", so with these weights and unrelated operands no verifier needs fewer pairings. "
+            if part["fewest_pairings"] == part["rank"]
+            else ", and one symmetric pairing has rank 2 at most. So with these weights and "
+            f"unrelated operands no verifier needs fewer than {part['fewest_pairings']:,}. "
+        )
         sentences.append(
-            f"The combined form has rank {part['rank']:,}, so with these weights and unrelated "
-            "operands no verifier needs fewer pairings. "
+            f"The combined form has rank {part['rank']:,}{bound}"
             + ("The runtime meets that bound." if part["least"] else "")
         )
     return " ".join(sentences)

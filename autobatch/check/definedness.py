@@ -8,7 +8,7 @@ from typing import NamedTuple
 from autobatch.check.refusal import Refused
 from autobatch.check.shapes import THE_RECORD, Atom, Shapes, fold, renamed
 from autobatch.ir.expr import Const, Expr, Loop, Named, Op, Param, Scan
-from autobatch.ir.ops import can_outgrow, is_op, is_partial
+from autobatch.ir.ops import can_outgrow, is_op, is_partial, small_literal
 from autobatch.ir.printer import show
 from autobatch.ir.types import INT
 
@@ -108,7 +108,8 @@ class _Risks:
         if is_op(node, "div", "pow") and node.type.is_group:
             return None
         if is_op(node, "div"):
-            return self._shapes.inverse(node.children[1])
+            denominator = node.children[1]
+            return None if small_literal(denominator) else self._shapes.inverse(denominator)
         if is_op(node, "floor_div", "mod") and self._interval(node.children[1])[0] > 0:
             return None
         if is_op(node, "pow") and self._interval(node) != _ANY_INT:

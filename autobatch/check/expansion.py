@@ -9,6 +9,7 @@ from autobatch.check.forms import Brackets, Form
 from autobatch.check.refusal import Refused, require
 from autobatch.check.shapes import Shapes, fold
 from autobatch.ir.expr import Bound, Const, Draw, Expr, Loop, Named, Op, Range, Records, walk
+from autobatch.ir.ops import literal_fraction
 from autobatch.ir.types import G1, G2, GT, INT, ZR, Type
 from autobatch.ir.verification import Verification
 
@@ -66,7 +67,7 @@ class Expander:
             return node.kind == ("prod" if of.is_group else "sum")
         if isinstance(node, Named):
             # A named scalar stays an atom if it can, since a chain of them may have any degree.
-            return of.is_group or bool(self.shapes.draws(node))
+            return of.is_group or bool(self.shapes.draws(node) or literal_fraction(node))
         return isinstance(node, Records)
 
     def _operands(self, node: Expr) -> tuple[Expr, ...]:

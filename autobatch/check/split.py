@@ -12,6 +12,7 @@ from collections import Counter
 from autobatch.check import forms
 from autobatch.check.derivation import quotient
 from autobatch.check.expansion import Expander, over_ranges, roots
+from autobatch.check.multiples import check_multiples
 from autobatch.check.polynomials import Coefficient, Polynomial, Ring, bounded_product, by_place
 from autobatch.check.refusal import Refused, require
 from autobatch.check.shapes import Atom
@@ -27,13 +28,14 @@ def check_split(
     expander: Expander, verification: Verification, plan: Plan, order: int
 ) -> tuple[tuple[Equation, ...], frozenset[str]]:
     """The equations that the plan gives weights to, and the names of the unknowns."""
-    if not plan.split:
+    if not plan.split and not plan.multiples:
         return verification.equations, frozenset()
     require(len(plan.split) == len(verification.equations), "the split misses an equation")
     draws = expander.shapes.draws
     every: frozenset[str] = frozenset()
-    for equation, parts in zip(verification.equations, plan.split, strict=True):
-        if parts != (equation,):
+    restated = check_multiples(expander, verification, plan)
+    for k, (equation, parts) in enumerate(zip(verification.equations, plan.split, strict=True)):
+        if parts != (equation,) and k not in restated:
             unknowns = draws(quotient(equation)).difference(*(draws(quotient(p)) for p in parts))
             Unknowns(expander, unknowns, order).confirm(equation, parts)
             every |= unknowns

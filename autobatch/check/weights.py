@@ -20,7 +20,8 @@ ORDERS = {
 _RECORDS_IN_A_CHUNK = 1 << 16
 _CHUNKS = 1 << 16
 _BATCHED_SUBGROUP_CHECKS = 64
-_MOST_FACTORS = 9
+_MOST_FACTORS = 17
+_MOST_WITH_INDICES = 8  # among them; every order of those is tried
 
 Monomial = tuple[Draw, ...]  # sorted by name
 
@@ -75,6 +76,8 @@ def _monomial(weight: Expr, equation: Equation) -> Monomial:
             draws.append(factor)
         else:
             raise Refused("a weight is not a product of the batch verifier's random values")
+    indexed = [draw for draw in draws if draw.indices]
+    require(len(indexed) <= _MOST_WITH_INDICES, "a weight has too many factors")
     require(any(draw.kind == "weight" for draw in draws), "the records share a weight")
     for draw in draws:
         own = all(is_index(i) and i.free <= set(indices) for i in draw.indices)
@@ -131,7 +134,8 @@ class _Equalities:
 def _coincidences(first: Monomial, second: Monomial) -> Iterator[_Equalities]:
     """Every way in which two monomials over the same names are equal, whatever the ranges."""
     groups = [list(group) for _, group in groupby(second, key=lambda draw: draw.name)]
-    for choice in product(*map(permutations, groups)):
+    orders = (permutations(group) if group[0].indices else [group] for group in groups)
+    for choice in product(*orders):
         matched = zip(first, (draw for group in choice for draw in group), strict=True)
         pairs = [pair for a, b in matched for pair in zip(a.indices, b.indices, strict=True)]
         equal = _Equalities()

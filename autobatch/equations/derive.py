@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from autobatch.equations import lint
 from autobatch.equations.canonical import canonical
 from autobatch.equations.clauses import Clause, without_duplicates
+from autobatch.equations.coordinates import by_coordinates
 from autobatch.equations.definedness import without_redundant_checks
 from autobatch.equations.execute import Origin
 from autobatch.equations.fields import counted_lists, fields_of, inputs_of, unread_inputs
@@ -104,6 +105,9 @@ def derive(stated: Stated, enforced: Enforced, only_pairings: bool = False) -> D
     equations = _batched(clauses, fields, only_pairings)
     tests = [clause for clause in clauses if clause not in equations] + checks
     verification = _verification(run, fields, lengths, tests, equations, stated.fixed)
+    if scheme.header.symmetric and len(unrolled := by_coordinates(equations)) > len(equations):
+        separate = _verification(run, fields, lengths, tests, unrolled, stated.fixed)
+        verification = replace(separate, with_loops=verification)
     warnings = (
         *enforced.warnings,
         *unread_inputs(run, fields),

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import operator
+from fractions import Fraction
 
 from autobatch.ir.builtins import BUILTINS
-from autobatch.ir.expr import Const, Expr, Op
+from autobatch.ir.expr import Const, Expr, Named, Op
 from autobatch.ir.types import BOOL, BYTES, GT, INT, STR, ZR, Type
 
 INTEGER_DIVISIONS = {"floor_div": operator.floordiv, "mod": operator.mod}
+SMALL = 2**31  # the order of every group, on any target, is a prime above this
 
 
 def is_op(node: Expr, *names: str) -> bool:
@@ -36,6 +38,19 @@ def integer(value: int) -> Const:
 
 def scalar(value: int) -> Const:
     return Const(value, ZR)
+
+
+def small_literal(node: Expr) -> int | None:
+    """The value of a literal that is smaller than the order of any group."""
+    value = node.value if isinstance(node, Const) else None
+    return value if isinstance(value, int) and abs(value) < SMALL else None
+
+
+def literal_fraction(node: Expr) -> Fraction | None:
+    """The value of a scalar such as 1/2, or of a name for one."""
+    node = node.value if isinstance(node, Named) else node
+    top, bottom = map(small_literal, node.children) if is_op(node, "div") else (None, None)
+    return Fraction(top, bottom) if top and bottom else None
 
 
 def unit(of: Type) -> Expr:

@@ -83,6 +83,20 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Multiple:
+    """States that an equation ^ `power` is a claim ^ `claim_power`, so that the two are equivalent.
+
+    Each stands for its left side divided by its right. `equation` is a position among the scheme's
+    equations, and `claim` among all those of `Plan.split`.
+    """
+
+    equation: int
+    claim: int
+    power: int
+    claim_power: int
+
+
+@dataclass(frozen=True)
 class Estimate:
     """The cost of verifying `Header.batch_size` records that agree on the shared values."""
 
@@ -101,7 +115,8 @@ class Plan:
 
     `split`, unless it is empty, has for each equation the equations that replace it: either itself,
     or its coefficients as a polynomial in the scheme's random values. `weights` then has an entry
-    for each of those.
+    for each of those, the *claims*. An equation that `multiples` names is instead replaced by a
+    power of itself, or by nothing if its claim stands for an earlier equation too.
     """
 
     secparam: int
@@ -118,6 +133,7 @@ class Plan:
     batch: Estimate
     split: tuple[tuple[Equation, ...], ...] = ()
     limits: Limits = DEFAULT_LIMITS
+    multiples: tuple[Multiple, ...] = ()
     # Why the search stopped, and what it did not try. A plan file does not store it.
     search: tuple[str, ...] = field(default=(), compare=False)
 

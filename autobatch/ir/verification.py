@@ -89,6 +89,8 @@ class Verification:
     conditions: tuple[Condition, ...]
     equations: tuple[Equation, ...]
     provenance: Provenance = field(default=Provenance(), compare=False, repr=False)
+    # The same with its loops over coordinates not unrolled, as earlier versions planned it.
+    with_loops: Verification | None = field(default=None, compare=False, repr=False)
 
     @property
     def helpers(self) -> list[Helper]:

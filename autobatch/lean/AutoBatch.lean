@@ -1,4 +1,4 @@
-import AutoBatch.Algebra.Checker
+import AutoBatch.Algebra.Multiples
 import AutoBatch.Algebra.Split
 import AutoBatch.Theorem
 /-!

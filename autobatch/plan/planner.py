@@ -105,6 +105,7 @@ def make_plan(
             header.limits,
             ((t.ranges, (*t.operands, t.exponent)) for f in best.factors for t in f.terms),
         ),
+        multiples=best.proposal.multiples,
         search=log.sentences(),
     )
 

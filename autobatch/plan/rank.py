@@ -1,4 +1,4 @@
-"""The rank of a plan's bilinear form: no verifier with its weights needs fewer pairings."""
+"""The rank of a plan's bilinear form: it bounds the pairings of any verifier with its weights."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from autobatch.ir.plan import Plan
 from autobatch.ir.products import unnamed
 from autobatch.ir.types import GT
 from autobatch.ir.verification import Verification
-from autobatch.search.structure.bilinear_form import entries_of
+from autobatch.search.structure.bilinear_form import entries_of, mirrored
 
 MOST_CELLS = 60_000
 _PRIME = 2**61 - 1
@@ -50,14 +50,21 @@ def lower_bound(verification: Verification, plan: Plan, pairings: Pairings) -> i
     if not operands or not points.isdisjoint(walk(*sides)):
         return None
     rank = form_rank(verification, plan)
-    return rank if rank is not None and rank <= pairings.batch else None
+    return (
+        rank if rank is not None and fewest_pairings(verification, rank) <= pairings.batch else None
+    )
+
+
+def fewest_pairings(verification: Verification, rank: int) -> int:
+    """One pairing has rank 1. A symmetric one has rank 2 at most: a b is (a b + b a) / 2."""
+    return -(-rank // 2) if verification.header.symmetric else rank
 
 
 def form_rank(verification: Verification, plan: Plan) -> int | None:
     """The rank for `N` records, with every unrelated value taken as independent.
 
-    None for a symmetric pairing, for loops whose length comes from the record, and for a form of
-    more than `MOST_CELLS` entries.
+    For a symmetric pairing it is the rank of the symmetric matrix. None for loops whose length
+    comes from the record, and for a form of more than `MOST_CELLS` entries.
     """
     records = verification.header.batch_size
     equations = [part for parts in plan.split for part in parts] or verification.equations
@@ -69,8 +76,10 @@ def form_rank(verification: Verification, plan: Plan) -> int | None:
         if len(entry.ends) == 2
     ]
     cells = sum(iterations((RECORDS, *entry.ranges), records) for entry in entries)
-    if verification.header.symmetric or cells > MOST_CELLS:
+    if cells > MOST_CELLS:
         return None
+    if verification.header.symmetric:
+        entries += [mirrored(entry) for entry in entries]
     generator = random.Random(0)
     values: dict[Hashable, int] = defaultdict(lambda: generator.randrange(1, _PRIME))
     matrix: dict[tuple[int, Hashable], dict[tuple[int, Hashable], int]] = defaultdict(dict)

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from autobatch.cost.table import CostTable
 from autobatch.cost.workload import Workload, iterations
 from autobatch.ir.loops import is_total
+from autobatch.ir.ops import SMALL
+from autobatch.ir.plan import Multiple
 from autobatch.ir.verification import Equation, Verification
 from autobatch.options import Objective
 from autobatch.search.breadth_first import Derivation, explore
 from autobatch.search.choose_pivots import choose_pivots, computed_anyway
 from autobatch.search.log import SearchLog
 from autobatch.search.pivots import Pivots
-from autobatch.search.structure.bilinear_form import Entry, entries_of, lines_of
+from autobatch.search.structure.bilinear_form import Entry, entries_of, gathered, lines_of
 from autobatch.search.structure.factor import FACTOR, factor
+from autobatch.search.structure.multiples import Claims, distinct_claims
+from autobatch.search.structure.orient import orientations
 from autobatch.search.structure.split_equations import split_equations
 from autobatch.search.techniques.combine import COMBINE, combine
 from autobatch.search.techniques.consolidate import CONSOLIDATE, consolidate, oriented
@@ -24,6 +28,9 @@ from autobatch.search.weights import Weighting, small_exponents, structured
 
 MOST_ENTRIES = 20_000  # of a form that is searched for structure
 _KEPT_WHOLE = "an operand that a condition computes is kept whole"
+_FACTOR_SYMMETRIC = replace(
+    FACTOR, reason=f"The operands of a pairing may change places. {FACTOR.reason}"
+)
 
 Split = tuple[tuple[Equation, ...], ...]
 
@@ -36,6 +43,7 @@ class Proposal:
     weighting: Weighting
     derivation: Derivation
     pivots: Pivots
+    multiples: tuple[Multiple, ...]
 
 
 def propose(
@@ -58,12 +66,21 @@ def propose(
         return Derivation((*([(CONSOLIDATE, tree)] if several else []), (COMBINE, combine(tree))))
 
     def finish(
-        parts: Split, weighting: Weighting, start: Derivation, pivots: Pivots
+        parts: Split,
+        weighting: Weighting,
+        start: Derivation,
+        pivots: Pivots,
+        multiples: tuple[Multiple, ...] = (),
     ) -> Iterator[Proposal]:
         rest = iter(weighting.equations)
-        parts = tuple(tuple(islice(rest, len(own))) for own in parts)
+        first = {each.claim: each.equation for each in reversed(multiples)}
+        repeats = {each.equation for each in multiples if first[each.claim] != each.equation}
+        parts = tuple(
+            () if k in repeats else tuple(islice(rest, len(own))) for k, own in enumerate(parts)
+        )
+        stated = tuple(each for each in multiples if parts[each.equation] != unsplit[each.equation])
         for derivation in explore(start, pivots, log):
-            yield Proposal(() if parts == unsplit else parts, weighting, derivation, pivots)
+            yield Proposal(() if parts == unsplit else parts, weighting, derivation, pivots, stated)
 
     # Pivots are chosen by rough prices, so those for the fewest pairings are tried for time too.
     objectives: tuple[Objective, ...] = (
@@ -83,24 +100,60 @@ def propose(
             yield from finish(parts, plain, start, pivots)
         if not structure:
             continue
-        if kept_whole or header.symmetric:
-            why = _KEPT_WHOLE if kept_whole else "the pairing is symmetric"
-            log.omit(f"Structured weights were not tried, because {why}.")
+        if kept_whole:
+            log.omit(f"Structured weights were not tried, because {_KEPT_WHOLE}.")
             continue
-        if _entries(plain, reserved, log) is None:
+        if _entries(plain, header.symmetric, reserved, log) is None:
             continue
         fewest = sum(iterations(pivot.binders, records) for pivot in choices[-1].vertices)
-        for weighting in plain, *structured(equations, records, reserved, log):
-            entries = _entries(weighting, reserved, log)
-            if entries and (found := factor(entries, records, reserved)).pairings < fewest:
+        weightings: dict[Weighting, tuple[Multiple, ...]]
+        weightings = dict.fromkeys((plain, *structured(equations, records, reserved, log)), ())
+        if header.symmetric:
+            weightings = _for_symmetric(list(weightings), parts is unsplit, records, reserved, log)
+        for weighting, multiples in weightings.items():
+            if not (entries := _entries(weighting, header.symmetric, reserved, log)):
+                continue
+            forms = orientations(entries, records) if header.symmetric else [entries]
+            found = min(
+                (factor(form, records, reserved) for form in forms), key=lambda it: it.pairings
+            )
+            if found.pairings < fewest:
                 fewest = found.pairings
+                step = _FACTOR_SYMMETRIC if header.symmetric else FACTOR
                 for tree, pivots in found.ways:
-                    start = begin(weighting).then(FACTOR, combine(tree))
-                    yield from finish(parts, weighting, start, pivots)
+                    start = begin(weighting).then(step, combine(tree))
+                    yield from finish(parts, weighting, start, pivots, multiples)
+
+
+def _for_symmetric(
+    as_written: Sequence[Weighting],
+    unsplit: bool,
+    records: int,
+    reserved: frozenset[str],
+    log: SearchLog,
+) -> dict[Weighting, tuple[Multiple, ...]]:
+    """The weightings for the symmetric form, and then those that take the operands as written.
+
+    The latter serve a tensor that is not symmetrised, but has one operand on both sides. The parts
+    of a split equation need no multiples, since the rule for splitting allows any power of a part.
+    """
+    given = Claims.as_written(as_written[0].equations)
+    distinct = distinct_claims(given.claims, reserved) if unsplit else given
+    plain = small_exponents(distinct.claims, reserved)
+    own = plain, *structured(distinct.claims, records, reserved, log, symmetric=True)
+    found: dict[Weighting, tuple[Multiple, ...]] = {}
+    for claims, weightings in (distinct, own), (given, as_written[1:]):
+        for weighting in weightings:
+            multiples = claims.multiples(weighting.powers)
+            if all(max(each.power, abs(each.claim_power)) < SMALL for each in multiples):
+                found.setdefault(weighting, multiples if unsplit else ())
+            else:
+                log.omit("A weighting was not tried, because it needs too large a constant power.")
+    return found
 
 
 def _entries(
-    weighting: Weighting, reserved: frozenset[str], log: SearchLog
+    weighting: Weighting, symmetric: bool, reserved: frozenset[str], log: SearchLog
 ) -> Sequence[Entry] | None:
     """The bilinear form. None if it is too large or factoring could change what is undefined."""
     every = (
@@ -110,12 +163,16 @@ def _entries(
     )
     entries = list(islice(every, MOST_ENTRIES + 1))
     bounds = {bound for e in entries for over in e.ranges for bound in (over.start, over.stop)}
-    pairings = (entry for entry in entries if len(entry.ends) == 2)
+    pairings = [entry for entry in entries if len(entry.ends) == 2]
     if len(entries) > MOST_ENTRIES:
         why = f"it has more than the limit of {MOST_ENTRIES:,} entries"
     elif not all(map(is_total, bounds)):
         why = "the bound of one of its loops can be undefined"
-    elif not all(n for cells in lines_of(pairings, 1).values() for n in cells.values()):
+    elif not all(
+        n
+        for cells in lines_of(gathered(pairings) if symmetric else pairings, 1).values()
+        for n in cells.values()
+    ):
         why = "some of its pairings cancel"
     else:
         return entries

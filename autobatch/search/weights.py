@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 from autobatch.ir.expr import Draw, Expr
 from autobatch.ir.loops import canonical, never_empty
-from autobatch.ir.products import ONE, times
+from autobatch.ir.ops import scalar
+from autobatch.ir.products import ONE, raised, times
 from autobatch.ir.verification import Equation
 from autobatch.search.log import SearchLog
 from autobatch.search.structure.bilinear_form import entries_of
@@ -20,6 +21,7 @@ MOST_DEGREE = 16  # the number of random factors in one equation's weight
 class Weighting:
     equations: tuple[Equation, ...]
     weights: tuple[Expr, ...]  # for each equation, a product of weights and common weights
+    powers: tuple[int, ...]  # each equation is this power of the one that was given
 
     @property
     def degree(self) -> int:
@@ -35,11 +37,15 @@ def small_exponents(
         Draw("weight", f"{stem}{k}" if len(equations) > 1 else stem, _indices(equation))
         for k, equation in enumerate(equations, 1)
     )
-    return Weighting(tuple(equations), weights)
+    return Weighting(tuple(equations), weights, (1,) * len(equations))
 
 
 def structured(
-    equations: Sequence[Equation], records: int, reserved: frozenset[str], log: SearchLog
+    equations: Sequence[Equation],
+    records: int,
+    reserved: frozenset[str],
+    log: SearchLog,
+    symmetric: bool = False,
 ) -> Iterator[Weighting]:
     """Weights that are monomials, chosen so that operands can merge.
 
@@ -61,11 +67,8 @@ def structured(
 
     by_loop = [times(*loop_factors(equation)) for equation in equations]
     entries = [list(entries_of(e, w, reserved)) for e, w in zip(equations, by_loop, strict=True)]
-    found = find_monomials(entries, records)
-    oriented = tuple(
-        replace(e, left=e.right, right=e.left) if flip else e
-        for e, flip in zip(equations, found.flipped, strict=True)
-    )
+    found = find_monomials(entries, records, symmetric)
+    oriented = tuple(map(_raised, equations, found.powers))
     for one_weight in False, True:
         owners: dict[Hashable, str] = {}
         weights = []
@@ -81,11 +84,20 @@ def structured(
                 factors.append(common(("family", family)))
             weight = Draw("weight", name, tuple(over.variable for over in own))
             weights.append(times(weight, of_loops, *factors))
-        weighting = Weighting(oriented, tuple(weights))
+        weighting = Weighting(oriented, tuple(weights), found.powers)
         if weighting.degree <= MOST_DEGREE:
             yield weighting
         else:
             log.omit(f"A weighting was not tried, because its degree is above {MOST_DEGREE}.")
+
+
+def _raised(equation: Equation, power: int) -> Equation:
+    left, right = (raised(side, scalar(abs(power))) for side in (equation.left, equation.right))
+    return (
+        replace(equation, left=left, right=right)
+        if power > 0
+        else replace(equation, left=right, right=left)
+    )
 
 
 def _indices(equation: Equation) -> tuple[Expr, ...]:

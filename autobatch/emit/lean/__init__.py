@@ -21,9 +21,9 @@ from autobatch.emit.summary import notice
 from autobatch.emit.templates import render
 from autobatch.ir.expr import Expr, Loop
 from autobatch.ir.ops import pair, power
-from autobatch.ir.plan import Plan, Term
+from autobatch.ir.plan import Multiple, Plan, Term
 from autobatch.ir.types import G1, G2, GT
-from autobatch.ir.verification import Verification
+from autobatch.ir.verification import Equation, Verification
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,16 @@ def print_plans(name: str, opening: str, plans: Sequence[tuple[Verification, Pla
 
 
 @dataclass(frozen=True)
+class _Multiples:
+    """The equations of the statement, each as a power of one of the plan's claims."""
+
+    stated: list[str]
+    data: list[str]
+    literals: list[tuple[int, int]]
+    order: int  # the least that the order of the groups must be
+
+
+@dataclass(frozen=True)
 class _Section:
     name: str
     namespace: str
@@ -64,13 +74,16 @@ class _Section:
     equation_data: list[str]
     term_data: dict[str, str]
     tables: dict[str, dict[str, int]]
+    multiples: _Multiples | None
 
 
 def _section(number: int, verification: Verification, plan: Plan) -> _Section:
     parts = plan.split or tuple((equation,) for equation in verification.equations)
-    statement = Statement(verification, parts)
+    restated = {each.equation: verification.equations[each.equation] for each in plan.multiples}
+    stated = tuple((restated[k],) if k in restated else own for k, own in enumerate(parts))
+    statement = Statement(verification, stated)
     claims = [claim for each in parts for claim in each]
-    values, trees = statement.values, Trees(statement.values, claims)
+    values, trees = statement.values, Trees(statement.values, [*claims, *restated.values()])
     weighted = zip_longest(claims, plan.weights[: len(claims)])
     equation_data = [trees.equation(claim, weight) for claim, weight in weighted]
     every = [_tree(term) for factor in plan.factors for term in factor.terms]
@@ -85,7 +98,29 @@ def _section(number: int, verification: Verification, plan: Plan) -> _Section:
         equation_data,
         {group: _product(list(map(trees.tree, each))) for group, each in terms.items()},
         trees.tables,
+        _multiples(plan, restated, statement, trees) if restated else None,
     )
+
+
+def _multiples(
+    plan: Plan, restated: dict[int, Equation], statement: Statement, trees: Trees
+) -> _Multiples:
+    """A claim that the statement has as it stands is its own first power."""
+    given = {each.equation: each for each in plan.multiples}
+    found: list[tuple[Equation, Multiple]] = []
+    place = 0
+    for k, parts in enumerate(plan.split):
+        own = [(part, Multiple(k, at, 1, 1)) for at, part in enumerate(parts, place)]
+        found += [(restated[k], given[k])] if k in given else own
+        place += len(parts)
+    data = [
+        f"⟨{trees.equation(equation, None)}, {each.claim}, {each.power}, {each.claim_power}⟩"
+        for equation, each in found
+    ]
+    literals = trees.literals([equation for equation, _ in found])
+    numbers = [n for _, each in found for n in (each.power, each.claim_power)]
+    order = 1 + max(map(abs, [*numbers, *(value for _, value in literals)]))
+    return _Multiples([statement.claim(equation) for equation, _ in found], data, literals, order)
 
 
 def _tree(term: Term) -> Expr:

@@ -14,7 +14,8 @@ _RESERVED = frozenset(
     select tabulate scan listOf overlay distinct defined hex utf8 range table argument""".split()  # noqa: SIM905
 )
 OF_THE_PAIRING = frozenset(
-    """ZR G1 G2 GT e log_e field g1 g2 gt zr unit symmetric toPairing""".split()  # noqa: SIM905
+    """ZR G1 G2 GT e log_e field g1 g2 gt zr unit symmetric toPairing
+    order_is_large""".split()  # noqa: SIM905
 )
 
 

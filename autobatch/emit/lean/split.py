@@ -13,7 +13,7 @@ from itertools import combinations
 from typing import Any
 
 from autobatch.ir.expr import Const, Draw, Expr, Loop, Named, Op, transform, walk
-from autobatch.ir.ops import is_op, scalar
+from autobatch.ir.ops import is_op, literal_fraction, scalar
 from autobatch.ir.types import G1, ZR
 from autobatch.ir.verification import Equation
 
@@ -42,7 +42,9 @@ def coins_of(equation: Equation, parts: tuple[Equation, ...]) -> frozenset[str]:
 
 def is_written_out(node: Named) -> bool:
     """Whether the algebra looks inside a named value. Any other is an atom."""
-    return node.type.is_group or any(isinstance(inner, Draw) for inner in walk(node))
+    if node.type.is_group or literal_fraction(node):
+        return True
+    return any(isinstance(inner, Draw) for inner in walk(node))
 
 
 def hints(equation: Equation, parts: tuple[Equation, ...]) -> Hints | None:

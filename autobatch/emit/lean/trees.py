@@ -8,13 +8,15 @@ with those tables, is the statement that `values.py` printed.
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
+from operator import add, or_
 
 from autobatch.emit.lean.split import is_written_out
 from autobatch.emit.lean.values import Unprintable, Values, is_weight
 from autobatch.ir.expr import RECORD, Bound, Const, Draw, Expr, Loop, Named, Op, Range, walk
-from autobatch.ir.ops import is_op
+from autobatch.ir.ops import is_op, small_literal
 from autobatch.ir.types import G1, ZR
 from autobatch.ir.verification import Equation
 
@@ -56,6 +58,27 @@ class Trees:
         if len(text) > _LONGEST:
             raise Unprintable("an equation is too large when its named values are written out")
         return text
+
+    def literals(self, equations: Sequence[Equation]) -> list[tuple[int, int]]:
+        """The atoms that are literal denominators, and their values.
+
+        Each is listed as often as one summand can have it.
+        """
+        sides = [side for each in equations for side in (each.left, each.right)]
+        found: dict[Expr, Counter[Expr]] = {}
+        for node in walk(*sides):
+            inner = [found[child] for child in node.children]
+            if is_op(node, "div") and small_literal(node.children[1]):
+                found[node] = inner[0] + Counter(node.children[1:])
+            else:
+                multiplies = is_op(node, *(("pow", "pair") if node.type.is_group else ("mul",)))
+                found[node] = reduce(add if multiplies else or_, inner, Counter[Expr]())
+        most = reduce(or_, (found[side] for side in sides), Counter[Expr]())
+        atoms = self.tables["ZR"]
+        return [
+            (atoms.setdefault(self._entry((node,))[0], len(atoms)), small_literal(node) or 0)
+            for node in most.elements()
+        ]
 
     def _close_sums(self, roots: list[Expr]) -> None:
         """A product of n sums has 2^n summands or more, so those in a large one stay atoms."""

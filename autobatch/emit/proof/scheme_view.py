@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property
 
 from autobatch.compiled import Part
@@ -206,10 +207,11 @@ class SchemeView:
 
     @cached_property
     def splits(self) -> list[dict[str, object]]:
-        """The equations that the plan states in another form."""
+        """The equations that the plan states in another form, but for those in `multiples`."""
         found: list[dict[str, object]] = []
-        for tag, equation, parts in self._parts:
-            if [part for _, part in parts] != [equation]:
+        restated = {each.equation for each in self.plan.multiples}
+        for k, (tag, equation, parts) in enumerate(self._parts):
+            if [part for _, part in parts] != [equation] and k not in restated:
                 names = dict.fromkeys(
                     d.name for d in degree.unknowns(equation, [p for _, p in parts])
                 )
@@ -222,6 +224,31 @@ class SchemeView:
                     }
                 )
         return found
+
+    @cached_property
+    def multiples(self) -> dict[str, object] | None:
+        """The equations that the plan checks as a power of a claim.
+
+        `repeats` has the tags of each that gets no claim of its own, and of the equation that it
+        repeats. `powers` has the tags of each other one and of its claim, and which power that is.
+        """
+        parts = list(self._parts)
+        owners = [tag for tag, _, own in parts for _ in own]
+        repeats, powers, claims = [], [], []
+        for each in self.plan.multiples:
+            tag, _, own = parts[each.equation]
+            if not own:
+                repeats.append((tag, owners[each.claim]))
+                continue
+            ((label, claim),) = own
+            power = Fraction(each.power, each.claim_power)
+            powers.append((tag, label, str(power).replace("-", "−")))
+            claims.append((self._equation(claim), label))
+        return (
+            {"repeats": repeats, "powers": powers, "claims": _display(claims)}
+            if self.plan.multiples
+            else None
+        )
 
     @property
     def batching_exponents(self) -> Formulas | None:

@@ -94,6 +94,9 @@ theorem total_add (K w f g) :
 theorem total_zero (K w) : total W K w (fun _ => 0) = 0 := by
   induction K generalizing w <;> simp [total, nsum_const, *]
 
+theorem total_const_mul (K w c f) : total W K w (fun w => c * f w) = c * total W K w f := by
+  induction K generalizing w <;> simp [total, nsum_mul, *]
+
 theorem total_nsum (K w) (l : List α) (g : α → (κ → D) → Nat) :
     total W K w (fun w => nsum l (g · w)) = nsum l fun s => total W K w (g s) := by
   induction l <;> simp [nsum, total_zero, total_add, *]
@@ -168,6 +171,21 @@ theorem PrLe.oneValue (k : κ) (distinct : (W k).Nodup)
   refine ⟨[k], fun K hK w => ?_⟩
   rw [Nat.mul_comm, ← total_redraw (hK (.head _)), Nat.one_mul]
   exact total_le fun w => nsum_one distinct (one w)
+
+/-- The same, if at most `n` values give `P`. -/
+theorem PrLe.fewValues {n} (k : κ) (distinct : (W k).Nodup)
+    (few : ∀ w (l : List D), l.Nodup → (∀ s ∈ l, P (upd w k s)) → l.length ≤ n) :
+    PrLe W P n (W k).length := by
+  classical
+  have count (p : D → Prop) (l : List D) : nsum l (fun s => ind (p s)) = (l.filter (p ·)).length := by
+    induction l with
+    | nil => rfl
+    | cons a l ih => rw [nsum, ih]; by_cases h : p a <;> simp [ind, h, Nat.add_comm]
+  refine ⟨[k], fun K hK w => ?_⟩
+  rw [Nat.mul_comm, ← total_redraw (hK (.head _)), ← total_const_mul]
+  refine total_le fun w => ?_
+  rw [count, Nat.mul_one]
+  exact few w _ (distinct.filter _) fun s hs => of_decide_eq_true (List.mem_filter.1 hs).2
 
 /-- An event that looks only at the images of the draws under `f`. -/
 theorem PrLe.comap {F : Type} {f : D → F} {P} (h : PrLe (fun k => (W k).map f) P a b) :

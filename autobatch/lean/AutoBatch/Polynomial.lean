@@ -10,13 +10,12 @@ variable {F : Type} [Field F]
 of draws. -/
 def value (p : List (F × List Key)) (w : Key → F) : F := fsum p fun t => t.1 * fprod t.2 w
 
-/-- `f` is a polynomial in the draws that is not zero, has at most this degree, and has no draw
-twice in one monomial. -/
+/-- `f` is a polynomial in the draws that is not zero, and has at most this degree. -/
 def NonzeroPolynomial (degree : Nat) (f : (Key → F) → F) : Prop :=
   ∃ p : List (F × List Key),
     (∀ w, f w = value p w) ∧
     (∃ t ∈ p, t.1 ≠ 0) ∧
-    (∀ t ∈ p, t.2.Nodup ∧ t.2.length ≤ degree) ∧
+    (∀ t ∈ p, t.2.length ≤ degree) ∧
     p.Pairwise fun s t => ¬ s.2.Perm t.2
 
 end AutoBatch

@@ -1,72 +1,99 @@
 import AutoBatch.Digits
 import AutoBatch.Polynomial
+import AutoBatch.Roots
 /-! # The Schwartz-Zippel lemma: a polynomial that is not zero seldom has the value zero -/
 namespace AutoBatch
 open Lean.Grind
 
 variable {F : Type} [Field F]
 
-/-- The summands that have the draw `k`, without it. -/
-private def quotient (p : List (F × List Key)) (k : Key) : List (F × List Key) :=
-  (p.filter (k ∈ ·.2)).map fun t => (t.1, t.2.erase k)
+/-- The monomial without any factor `k`. -/
+private def without (k : Key) (m : List Key) : List Key := m.filter fun j => !(j == k)
 
-/-- The summands that do not have the draw `k`. -/
-private def remainder (p : List (F × List Key)) (k : Key) : List (F × List Key) :=
-  p.filter fun t => !decide (k ∈ t.2)
+private theorem perm_without (k : Key) (m : List Key) :
+    (List.replicate (m.count k) k ++ without k m).Perm m :=
+  List.filter_beq (l := m) k ▸ List.filter_append_perm (· == k) m
 
-omit [Field F] in
-private theorem forall_quotient {p : List (F × List Key)} {k} {Q : F × List Key → Prop}
-    (h : ∀ t ∈ p, k ∈ t.2 → Q (t.1, t.2.erase k)) : ∀ u ∈ quotient p k, Q u :=
-  List.forall_mem_map.2 fun t ht =>
-    h t (List.mem_filter.1 ht).1 (of_decide_eq_true (List.mem_filter.1 ht).2)
-
-private theorem value_divided (p : List (F × List Key)) (k w) :
-    value p w = w k * value (quotient p k) w + value (remainder p k) w := by
-  rw [value, fsum_split p (k ∈ ·.2)]; congr 1
-  rw [value, quotient, fsum_map, ← mul_fsum]
-  refine fsum_congr fun t ht => ?_
-  rw [fprod_perm (List.perm_cons_erase (of_decide_eq_true (List.mem_filter.1 ht).2))]
-  exact CommSemiring.mul_left_comm ..
-
-private theorem value_without {p : List (F × List Key)} {k} (h : ∀ t ∈ p, k ∉ t.2) (w s) :
-    value p (upd w k s) = value p w := by
-  refine fsum_congr fun t ht => congrArg _ ?_
-  have absent := h t ht
-  generalize t.2 = m at absent
+private theorem fprod_without (k m) (w : Key → F) (s) :
+    fprod m (upd w k s) = fprod (without k m) w * s ^ m.count k := by
   induction m with
-  | nil => rfl
+  | nil => simp only [without, List.filter, fprod, List.count_nil]; grind
   | cons j m ih =>
-    rw [List.mem_cons, _root_.not_or] at absent
-    rw [fprod, fprod, ih absent.2, upd_other (Ne.symm absent.1)]
+    by_cases same : j = k
+    · subst same; simp [without, fprod, upd_same] at *; grind
+    · simp [without, fprod, upd_other same, same] at *; grind
 
-/-- By induction on the degree. Take a draw `k` of a summand that is not zero, and divide by it.
-Either the quotient has the value zero, or only one value of `k` is a root. -/
+/-- The coefficient of the `e`-th power of the draw `k`. -/
+private def coefficient (p : List (F × List Key)) (k : Key) (e : Nat) : List (F × List Key) :=
+  (p.filter (·.2.count k = e)).map fun t => (t.1, without k t.2)
+
+private theorem value_coefficient (p : List (F × List Key)) (k e w) :
+    value (coefficient p k e) w
+      = fsum p fun t => if t.2.count k = e then t.1 * fprod (without k t.2) w else 0 := by
+  rw [value, coefficient, fsum_map]
+  induction p with
+  | nil => rfl
+  | cons t p ih => by_cases h : t.2.count k = e <;> simp [fsum, h, ih, AddCommMonoid.zero_add]
+
+/-- As a polynomial in `k`, whose highest power is the `e`-th. -/
+private theorem leads {p : List (F × List Key)} {k e} (top : ∀ t ∈ p, t.1 ≠ 0 → t.2.count k ≤ e) (w) :
+    Leads (value (coefficient p k e) w) e fun s => value p (upd w k s) := by
+  rw [value_coefficient]
+  refine Leads.sum p fun t ht => ?_
+  by_cases zero : t.1 = 0
+  · simpa only [zero, Semiring.zero_mul, ite_self] using Leads.zero e
+  · simpa only [fprod_without, ← Semiring.mul_assoc] using Leads.power _ _ _ (top t ht zero)
+
+private theorem coefficient_upd (p : List (F × List Key)) (k e w s) :
+    value (coefficient p k e) (upd w k s) = value (coefficient p k e) w := by
+  have none m : (without k m).count k = 0 := List.count_eq_zero.2 (by simp [without])
+  have again m : without k (without k m) = without k m := by simp [without]
+  simp only [value_coefficient, fprod_without, none, again, Semiring.pow_zero, Semiring.mul_one]
+
+private theorem highest {α : Type} (f : α → Nat) {l : List α} (some : l ≠ []) :
+    ∃ t ∈ l, ∀ u ∈ l, f u ≤ f t := by
+  have nonempty : l.map f ≠ [] := by simpa
+  obtain ⟨t, ht, e⟩ := List.mem_map.1 (List.max_mem nonempty)
+  exact ⟨t, ht, fun u hu => e ▸ List.le_max_of_mem (List.mem_map_of_mem hu)⟩
+
+/-- By induction on the degree. Take a draw `k` of a summand that is not zero, with the highest power
+`e`. Either the coefficient of that power has the value zero, or at most `e` values of `k` are roots. -/
 private theorem roots {V : List F} (distinct : V.Nodup) (d : Nat) (p : List (F × List Key))
-    (nonzero : ∃ t ∈ p, t.1 ≠ 0) (degree : ∀ t ∈ p, t.2.Nodup ∧ t.2.length ≤ d)
+    (nonzero : ∃ t ∈ p, t.1 ≠ 0) (degree : ∀ t ∈ p, t.2.length ≤ d)
     (apart : p.Pairwise fun s t => ¬ s.2.Perm t.2) :
     PrLe (fun _ => V) (fun w => value p w = 0) d V.length := by
   induction d using Nat.strongRecOn generalizing p with | _ d ih =>
   by_cases varies : ∃ t ∈ p, t.1 ≠ 0 ∧ ∃ k, k ∈ t.2
-  · obtain ⟨t, ht, t0, k, hk⟩ := varies
-    have pos : 0 < d := Nat.lt_of_lt_of_le (List.length_pos_of_mem hk) (degree t ht).2
-    have quotientZero := ih (d - 1) (by omega) (quotient p k)
-      ⟨_, List.mem_map_of_mem (List.mem_filter.2 ⟨ht, decide_eq_true hk⟩), t0⟩
-      (forall_quotient fun t ht hk => ⟨(degree t ht).1.erase k,
-        List.length_erase_of_mem hk ▸ Nat.sub_le_sub_right (degree t ht).2 1⟩)
+  · obtain ⟨u, hu, u0, k, hk⟩ := varies
+    obtain ⟨t, ht, t0, top⟩ : ∃ t ∈ p, t.1 ≠ 0 ∧ ∀ u ∈ p, u.1 ≠ 0 → u.2.count k ≤ t.2.count k := by
+      classical
+      simpa only [List.mem_filter, decide_eq_true_eq, and_assoc, and_imp] using
+        highest (·.2.count k) (l := p.filter (·.1 ≠ 0))
+          (List.ne_nil_of_mem (List.mem_filter.2 ⟨hu, decide_eq_true u0⟩))
+    have pos := Nat.lt_of_lt_of_le (List.count_pos_iff.2 hk) (top u hu u0)
+    have low := Nat.le_trans (List.count_le_length (a := k)) (degree t ht)
+    have coefficientZero := ih (d - t.2.count k) (by omega) (coefficient p k (t.2.count k))
+      ⟨_, List.mem_map_of_mem (List.mem_filter.2 ⟨ht, decide_eq_true rfl⟩), t0⟩
+      (List.forall_mem_map.2 fun s hs => by
+        have ⟨hs, count⟩ := List.mem_filter.1 hs
+        have := (perm_without k s.2).length_eq
+        have := degree s hs
+        simp only [List.length_append, List.length_replicate, decide_eq_true_eq] at *; omega)
       (by
-        rw [quotient, List.pairwise_map, List.pairwise_filter]
-        refine apart.imp fun {s t} ne hs ht e => ne ?_
-        exact (List.perm_cons_erase (by simpa using hs)).trans
-          ((e.cons k).trans (List.perm_cons_erase (by simpa using ht)).symm))
-    have q := value_without (p := quotient p k) (k := k)
-      (forall_quotient fun t ht _ => (degree t ht).1.not_mem_erase)
-    have r := value_without (p := remainder p k) (k := k) (by simp [remainder])
-    have linear : ∀ a b s t : F, a ≠ 0 ∧ s * a + b = 0 → a ≠ 0 ∧ t * a + b = 0 → s = t := by
-      clear ih quotientZero q r apart degree nonzero; grind
-    have root := PrLe.oneValue (W := fun _ => V)
-      (P := fun w => value (quotient p k) w ≠ 0 ∧ value p w = 0) k distinct fun w s _ t _ => by
-        simp only [value_divided p k, q, r, upd_same]; exact linear _ _ _ _
-    exact ((quotientZero.or root).le (by omega)).imp fun w zero =>
+        rw [coefficient, List.pairwise_map, List.pairwise_filter]
+        refine apart.imp fun {r s} ne hr hs e => ne ((perm_without k r.2).symm.trans ?_)
+        rw [decide_eq_true_eq] at hr hs
+        rw [hr, ← hs]
+        exact (e.append_left _).trans (perm_without k s.2))
+    have root := PrLe.fewValues (W := fun _ => V) (n := t.2.count k)
+      (P := fun w => value (coefficient p k (t.2.count k)) w ≠ 0 ∧ value p w = 0) k distinct
+      fun w l once all => by
+        cases l with
+        | nil => exact Nat.zero_le _
+        | cons s l =>
+          exact (leads top w).roots (coefficient_upd p k _ w s ▸ (all s (.head _)).1) once
+            fun s hs => (all s hs).2
+    exact ((coefficientZero.or root).le (by omega)).imp fun w zero =>
       (Classical.em _).imp id fun ne => ⟨ne, zero⟩
   · -- The only summand that is not zero is a constant.
     have constant : ∀ t ∈ p, t.1 ≠ 0 → t.2 = [] := fun t ht t0 =>

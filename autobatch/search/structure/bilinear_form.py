@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple, cast
 
@@ -103,6 +103,26 @@ def locate(entry: Entry, side: int) -> tuple[Line, Cell]:
     names = [f"#{i}" for i in range(len(ordered))]
     ranges, (pivot, other, *atoms) = rename_all(ordered, names, (pivot, other, *entry.atoms))
     return Line(side, ranges[: len(own)], pivot), Cell(ranges[len(own) :], other, monomial(atoms))
+
+
+def mirrored(entry: Entry) -> Entry:
+    return replace(entry, ends=entry.ends[::-1])
+
+
+def unordered(entry: Entry) -> Hashable:
+    """Equal for entries that differ only in their numbers, and in the order of their ends."""
+    if len(entry.ends) == 1:
+        return locate(replace(entry, ends=entry.ends * 2), 1)
+    return frozenset((locate(entry, 1), locate(mirrored(entry), 1)))
+
+
+def gathered(entries: Iterable[Entry]) -> list[Entry]:
+    """For a symmetric pairing: e(a, b)^m e(b, a)^n  ->  e(a, b)^(m + n)."""
+    found: dict[Hashable, Entry] = {}
+    for entry in entries:
+        known = found.get(key := unordered(entry))
+        found[key] = replace(known, number=known.number + entry.number) if known else entry
+    return list(found.values())
 
 
 def rename_all(

@@ -69,7 +69,7 @@ def factor(entries: Sequence[Entry], records: int, reserved: frozenset[str]) -> 
         return name
 
     def loops(line: Line) -> int:
-        return iterations(line.ranges if line.shared else (RECORDS, *line.ranges), records)
+        return miller_loops(line, records)
 
     pairs = [entry for entry in entries if len(entry.ends) == 2]
     sizes = [0, 0]
@@ -92,6 +92,22 @@ def factor(entries: Sequence[Entry], records: int, reserved: frozenset[str]) -> 
         pivots = Pivots(frozenset(pivot for _, pivot in found), {}, frozenset(taken))
         ways[product([*(tree for tree, _ in found), *powers], GT)] = pivots
     return Factored(sum(map(loops, by_pivot)), tuple(ways.items()))
+
+
+def miller_loops(pivot: Line, records: int) -> int:
+    return iterations(pivot.ranges if pivot.shared else (RECORDS, *pivot.ranges), records)
+
+
+def merged_lines(lines: Lines, records: int) -> list[tuple[Line, list[Line]]]:
+    """The sets of lines that `factor` would merge, each after a line with the result's loops."""
+    order: dict[Cell, int] = {}
+    classes: dict[Hashable, tuple[Line, list[Line]]] = {}
+    for line, cells in lines.items():
+        ((short, own),) = _collapsed({line: cells}, records, lambda: "#collapsed").items()
+        _, rest = _content(short, own, records, order)
+        same = short.ranges, short.shared or records == 1, frozenset(rest.items())
+        classes.setdefault(same, (short, []))[1].append(line)
+    return list(classes.values())
 
 
 def _pairing(

@@ -4,21 +4,38 @@ Two columns are proportional if the equations of one can be matched with those o
 matched equations pair the two columns with the same operands, and all matched weights are in one
 ratio. These constraints are linear in the exponents of the monomials. They are accepted one by one,
 as long as the monomials stay distinct.
+
+With a symmetric pairing the matrix is symmetric, and a line has all pairings of its operand. An
+equation may then also be raised to a constant power, as those off the diagonal are squared in
+(a + b r)^2 = a^2 + 2 a b r + b^2 r^2.
 """
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
-from autobatch.search.structure.bilinear_form import Cell, Entry, Line, lines_of, locate, may_join
+from autobatch.search.structure.bilinear_form import (
+    Cell,
+    Entry,
+    Line,
+    lines_of,
+    locate,
+    may_join,
+    mirrored,
+)
 from autobatch.search.structure.lattice import integer_basis, plus
 from autobatch.search.structure.polynomial import common_part, divisor, without
 
 Vector = dict[int, int]
-# Pairs of equations whose weights should all be in one ratio, and whether their signs differ.
-Matching = list[tuple[int, int, bool]]
+# Pairs of equations whose weights should all be in one ratio, each with the ratio of its numbers.
+Match = tuple[int, int, Fraction]
+Matching = list[Match]
+# The weight of each equation: its exponents over the free variables, and a positive constant.
+Weights = tuple[list[Vector], list[Fraction]]
 
 
 @dataclass(frozen=True)
@@ -30,36 +47,46 @@ class Structure:
 
     families: tuple[int, ...]
     exponents: tuple[Vector, ...]
-    flipped: tuple[bool, ...]  # the equation's sides must change places
+    powers: tuple[int, ...]  # the equation must first be raised to this; -1 swaps its sides
 
 
-def find_monomials(equations: Sequence[Sequence[Entry]], records: int) -> Structure:
+def find_monomials(
+    equations: Sequence[Sequence[Entry]], records: int, symmetric: bool = False
+) -> Structure:
     """`equations` holds the entries of each equation."""
     pairs = [[entry for entry in entries if len(entry.ends) == 2] for entries in equations]
+    if symmetric:
+        pairs = [[*own, *map(mirrored, own)] for own in pairs]
     # Shared pivots cost little, so it can pay to align only the pairings of per-record values.
     unshared = [
         [e for e in own if not any(locate(e, s)[0].shared for s in (0, 1))] for own in pairs
     ]
     candidates = [
-        w for block in (pairs, unshared) for s in (1, 0) for w in _matchings(block, s, records)
+        each
+        for block in (pairs, unshared)
+        for side in ((1,) if symmetric else (1, 0))
+        for each in _matchings(block, side, records, symmetric)
     ]
 
-    # The weight of each equation, as its vector of exponents over the free variables.
-    vectors: list[Vector] = [{k: 1} for k in range(len(equations))]
+    count = len(equations)
+    weights: Weights = [{k: 1} for k in range(count)], [Fraction(1)] * count
     signs: dict[int, int] = {}
     accepted: list[Matching] = []
     for _, matching in sorted(candidates, key=lambda candidate: candidate[0]):
-        new_vectors, new_signs = _constrained(vectors, matching), _signed(signs, matching)
-        if new_signs is not None and len({frozenset(v.items()) for v in new_vectors}) == len(
-            vectors
-        ):
-            vectors, signs = new_vectors, new_signs
+        new, new_signs = _constrained(weights, matching), _signed(signs, matching)
+        if new and new_signs is not None and len({frozenset(v.items()) for v in new[0]}) == count:
+            weights, signs = new, new_signs
             accepted.append(matching)
-    return Structure(*_monomials(vectors, accepted), _flips(signs, len(equations)))
+    families, exponents = _monomials(weights[0], accepted)
+    sizes = _least_constants(weights, accepted, families) if symmetric else [1] * count
+    flips = _flips(signs, count)
+    return Structure(
+        families, exponents, tuple(-n if flip else n for n, flip in zip(sizes, flips, strict=True))
+    )
 
 
 def _matchings(
-    equations: Sequence[Sequence[Entry]], side: int, records: int
+    equations: Sequence[Sequence[Entry]], side: int, records: int, any_power: bool
 ) -> Iterator[tuple[bool, Matching]]:
     """For each line that could merge with an earlier one: whether it is shared, and how."""
     lines: dict[Line, dict[int, dict[Cell, int]]] = {}
@@ -67,7 +94,7 @@ def _matchings(
         for line, cells in lines_of(entries, side).items():
             lines.setdefault(line, {})[k] = cells
     order: dict[Cell, int] = {}
-    first: dict[Hashable, dict[Hashable, tuple[int, bool]]] = {}
+    first: dict[Hashable, dict[Hashable, tuple[int, int]]] = {}
     for line, by_equation in lines.items():
         all_cells = [cell for cells in by_equation.values() for cell in cells]
         content = common_part(
@@ -78,35 +105,76 @@ def _matchings(
         for k, cells in by_equation.items():
             form = {c._replace(atoms=without(c.atoms, content)): n for c, n in cells.items()}
             leading = form[min(form, key=lambda cell: order.setdefault(cell, len(order)))]
-            unit = number if leading > 0 else -number
-            forms.append((frozenset((c, n // unit) for c, n in form.items()), k, leading < 0))
+            unit = (math.gcd(*form.values()) if any_power else number) * (1 if leading > 0 else -1)
+            forms.append((frozenset((c, n // unit) for c, n in form.items()), k, unit))
         seen = Counter(form for form, _, _ in forms)
-        own: dict[Hashable, tuple[int, bool]] = {f: (k, s) for f, k, s in forms if seen[f] == 1}
+        own: dict[Hashable, tuple[int, int]] = {f: (k, n) for f, k, n in forms if seen[f] == 1}
         lookup = line.ranges, line.shared or records == 1, frozenset(seen.items())
         model = first.setdefault(lookup, own)
         if model is not own and len(own) > 1:
-            matching = [(model[f][0], k, model[f][1] != sign) for f, (k, sign) in own.items()]
+            matching = [(model[f][0], k, Fraction(n, model[f][1])) for f, (k, n) in own.items()]
             yield line.shared and records > 1, matching
 
 
-def _ratio(vectors: Sequence[Vector], match: tuple[int, int, bool]) -> Vector:
+def _ratio(vectors: Sequence[Vector], match: Match) -> Vector:
     return plus(vectors[match[1]], -1, vectors[match[0]])
 
 
-def _constrained(vectors: list[Vector], matching: Matching) -> list[Vector]:
-    """Eliminate one free variable for each constraint that does not hold yet."""
+def _constant(constants: Sequence[Fraction], match: Match) -> Fraction:
+    return constants[match[1]] / constants[match[0]] * abs(match[2])
+
+
+def _constrained(weights: Weights, matching: Matching) -> Weights | None:
+    """The weights with all of the matching's ratios equal, or None if they cannot be."""
     for match in matching[1:]:
+        vectors, constants = weights
         zero = plus(_ratio(vectors, match), -1, _ratio(vectors, matching[0]))
-        if zero:
-            eliminated = min(zero, key=lambda variable: (abs(zero[variable]), -variable))
-            scale = zero[eliminated]
-            vectors = [plus(plus({}, scale, v), -v.get(eliminated, 0), zero) for v in vectors]
-    return vectors
+        one = _constant(constants, match) / _constant(constants, matching[0])
+        if not (solved := _solved(weights, zero, one)):
+            return None
+        weights = solved
+    return weights
+
+
+def _solved(weights: Weights, exponents: Vector, constant: Fraction) -> Weights | None:
+    """Eliminates a free variable, so that this monomial is 1. No root is taken for that."""
+    if not exponents:
+        return weights if constant == 1 else None
+    vectors, constants = weights
+    eliminated = min(exponents, key=lambda variable: (abs(exponents[variable]), -variable))
+    scale = exponents[eliminated]
+    if constant != 1:
+        if abs(scale) != 1:
+            return None
+        constants = [
+            c / constant ** (scale * v.get(eliminated, 0)) for v, c in zip(*weights, strict=True)
+        ]
+    return [plus(plus({}, scale, v), -v.get(eliminated, 0), exponents) for v in vectors], constants
+
+
+def _least_constants(
+    weights: Weights, accepted: Sequence[Matching], families: Sequence[int]
+) -> list[int]:
+    """The constants as whole numbers. Where there is a choice, merged operands need none."""
+    for match, *_ in accepted:
+        weights = (
+            _solved(weights, _ratio(weights[0], match), _constant(weights[1], match)) or weights
+        )
+    members: dict[int, list[Fraction]] = {}
+    for family, constant in zip(families, weights[1], strict=True):
+        members.setdefault(family, []).append(constant)
+    units = {
+        family: Fraction(
+            math.gcd(*(c.numerator for c in own)), math.lcm(*(c.denominator for c in own))
+        )
+        for family, own in members.items()
+    }
+    return [int(c / units[family]) for family, c in zip(families, weights[1], strict=True)]
 
 
 def _signed(signs: dict[int, int], matching: Matching) -> dict[int, int] | None:
     """The same constraints on the signs, over GF(2). Bit k + 1 is equation k; bit 0 is 1."""
-    rows = [(2 << a) ^ (2 << b) ^ differs for a, b, differs in matching]
+    rows = [(2 << a) ^ (2 << b) ^ (ratio < 0) for a, b, ratio in matching]
     signs = dict(signs)
     for row in (other ^ rows[0] for other in rows[1:]):
         while row.bit_length() in signs:

@@ -22,10 +22,10 @@ def Plan.termsAreWeightedEquations (p : Plan) : Bool :=
   [Group.GT, .G1, .G2].all fun g =>
     Form.isZero ((p.terms g).form Kind.weight ++ Form.neg ((p.equationsIn g).flatMap (·.form)))
 
-/-- The weight has few enough draws, all with different numbers, and among their indices are the
-record's place and the index of each loop. -/
+/-- The weight has few enough draws, of which two with one number are the same, and among their
+indices are the record's place and the index of each loop. -/
 def Equation.OwnWeight (degree : Nat) (q : Equation) : Prop :=
-  q.weight.length ≤ degree ∧ q.weight.Pairwise (·.1 ≠ ·.1) ∧
+  q.weight.length ≤ degree ∧ (∀ a ∈ q.weight, ∀ b ∈ q.weight, a.1 = b.1 → a = b) ∧
     ∀ n < q.loops.length + 1, ∃ a ∈ q.weight, n ∈ a.2
 
 instance {degree} {q : Equation} : Decidable (q.OwnWeight degree) := by
@@ -46,11 +46,7 @@ theorem Equation.monomials_differ {q : Equation} {degree} (own : q.OwnWeight deg
   obtain ⟨a, ha, hn⟩ := own.2.2 n hn
   obtain ⟨b, hb, e⟩ := List.mem_map.1 (same.mem_iff.1 (List.mem_map_of_mem ha))
   have ⟨numbers, indices⟩ := Prod.mk.inj (weightAt_injective (a := under τ b) (b := under σ a) e)
-  have unique : ∀ l : List Atom, l.Pairwise (·.1 ≠ ·.1) → a ∈ l → b ∈ l → b = a := fun l => by
-    induction l with
-    | nil => simp
-    | cons c l ih => rw [List.pairwise_cons]; grind
-  obtain rfl := unique _ own.2.1 ha hb
+  obtain rfl := own.2.1 b hb a ha numbers
   exact ne (List.map_inj_left.1 indices n hn).symm
 
 variable {P : Pairing}
@@ -94,14 +90,13 @@ theorem Plan.log_terms (p : Plan) (rule : p.termsAreWeightedEquations) (g) (batc
 /-- What rule 2 gives. -/
 theorem Plan.monomials_differ (p : Plan) (rule : p.weightsDiffer) (g) (batch : Nat → Model P)
     {S : List Nat} (hS : S.Nodup) :
-    (∀ t ∈ p.polynomial g batch S, t.2.Nodup ∧ t.2.length ≤ p.degree) ∧
+    (∀ t ∈ p.polynomial g batch S, t.2.length ≤ p.degree) ∧
       (p.polynomial g batch S).Pairwise fun s t => ¬ s.2.Perm t.2 := by
   have ⟨all, apart⟩ := _root_.of_decide_eq_true rule
   have own q (h : q ∈ p.equationsIn g) := all q (List.mem_filter.1 h).1
   simp only [polynomial, List.pairwise_flatMap, List.pairwise_map, List.forall_mem_flatMap,
     List.forall_mem_map]
-  refine ⟨fun q hq z _ ρ _ => ⟨?repeats, ?degree⟩, fun q hq => ⟨fun z _ => ?turns, ?records⟩, ?others⟩
-  case repeats => exact List.pairwise_map.2 ((own q hq).2.1.imp fun ne e => ne (Prod.mk.inj e).1)
+  refine ⟨fun q hq z _ ρ _ => ?degree, fun q hq => ⟨fun z _ => ?turns, ?records⟩, ?others⟩
   case degree => exact (List.length_map ..).symm ▸ (own q hq).1
   case turns =>
     exact (turns_differ ..).imp fun ⟨n, h, ne⟩ =>
