@@ -95,7 +95,7 @@ def _derived_as(scheme: Scheme, only_pairings: bool) -> Derived:
     try:
         return _within_fitted_limits(scheme, only_pairings)
     except RecursionError:
-        raise too_deep(scheme.span) from None
+        raise too_deep(scheme.verification_span) from None
 
 
 def _within_fitted_limits(scheme: Scheme, only_pairings: bool) -> Derived:

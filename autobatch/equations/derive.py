@@ -112,7 +112,7 @@ def derive(stated: Stated, enforced: Enforced, only_pairings: bool = False) -> D
         *enforced.warnings,
         *unread_inputs(run, fields),
         *lint.unused_inputs(clauses, fields, run.machine.reads),
-        *lint.unbatched(tests, equations, scheme.span),
+        *lint.unbatched(tests, equations, scheme.verification_span),
         *lint.trivial_equations(clauses, lengths, fields),
     )
     return Derived(
@@ -190,7 +190,7 @@ def _verification(
     for value, name in run.machine.names.items():
         names.setdefault(lowered(value), name)
     whole = _with_sharing(with_names(Op("and", tuple(roots), BOOL), names), fields)
-    check_size(whole.children, scheme.span)
+    check_size(whole.children, scheme.verification_span)
     fixed_lists = {(fields[item].input, level) for item, level in fixed}
     narrowed = [False] * len(tests) + [
         any(isinstance(c, Expr) and not is_closed(c) for c in f.context) for f in equations
@@ -198,7 +198,7 @@ def _verification(
     whole = whole.rebuilt(in_product_form(whole.children, narrowed, fixed_lists))
     reserved = {item.name for item in fields} | {name for name, _ in scheme.header.params}
     trees = without_clashes(whole, reserved).children
-    check_size(trees, scheme.span)
+    check_size(trees, scheme.verification_span)
     conditions = (
         explained(tree, clause, k < len(lengths), scheme.sentences)
         for k, (tree, clause) in enumerate(zip(trees, tests, strict=False))

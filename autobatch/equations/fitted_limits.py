@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from autobatch.equations.sizes import Measurer, Sizes
 from autobatch.equations.string_sizes import MOST_BYTES
-from autobatch.errors import Diagnostic, SchemeError
+from autobatch.errors import Diagnostic, SchemeError, Span
 from autobatch.ir.expr import Expr, Range
 from autobatch.ir.limits import DEFAULT_LIMITS, Limits
 from autobatch.ir.verification import Verification
@@ -119,4 +120,17 @@ def _refusal(scheme: Scheme, verification: Verification, need: _Need) -> SchemeE
         hint = "write a smaller number in the text, or split the record into several"
     given = " and ".join(f"{name} = {value:,}" for name, value in alone.items())
     message = f"{need.wording.format(need.amount)}, and the limit cannot be above {need.most:,}"
-    return SchemeError(Diagnostic(f"with {given}, " * bool(given) + message, scheme.span, hint))
+    span = scheme.header_lines[next(iter(alone))] if alone else _first_too_large(scheme)
+    return SchemeError(Diagnostic(f"with {given}, " * bool(given) + message, span, hint))
+
+
+def _first_too_large(scheme: Scheme) -> Span:
+    """The statement outside functions with which the text passes a limit."""
+    lines = (*scheme.precompute, *scheme.verify)
+
+    def passes_limit(count: int) -> bool:
+        start = replace(scheme, precompute=lines[:count], verify=())
+        return _too_large(_measured(start, None, {})) is not None
+
+    count = bisect_left(range(len(lines) + 1), True, key=passes_limit)
+    return lines[count - 1].span if 0 < count <= len(lines) else scheme.verification_span

@@ -15,7 +15,7 @@ MOST_DEPTH = 200
 
 
 def too_large(what: str, span: Span) -> SchemeError:
-    hint = "write repeated work as a loop with one accumulator, or as prod{…} or sum{…}"
+    hint = "write repeated work as a loop with one accumulator, or with `prod` or `sum`"
     return SchemeError(Diagnostic(f"verification is too large: it {what}", span, hint))
 
 

@@ -13,7 +13,8 @@ from autobatch.equations.fields import inputs_of
 from autobatch.equations.product_form import is_equation
 from autobatch.equations.random_records import random_records, reduced_params
 from autobatch.errors import Diagnostic, Span
-from autobatch.ir.expr import Input
+from autobatch.ir.expr import Input, walk
+from autobatch.ir.ops import is_op
 from autobatch.ir.verification import Field
 
 
@@ -40,10 +41,11 @@ def unbatched(
         hint = "only equations `left == right` that must all hold are batched"
         yield _warning(message, place, hint)
     if not slow and not equations:
-        hint = (
-            "an equation compares products of powers or of pairings; if a point is computed only "
-            "to be hashed, send it in the record and compare it"
-        )
+        hint = "only equalities between products of powers or of pairings are worth a batch"
+        nodes = walk(*(clause.test for clause in conditions))
+        hashed = walk(*(node for node in nodes if is_op(node, "hash", "encode", "concat")))
+        if any(is_op(node, "pow") and node.type.is_group for node in hashed):
+            hint = "if a point is computed only to be hashed, send it in the record and compare it"
         yield _warning("verification has no equation, so nothing is batched", span, hint)
 
 

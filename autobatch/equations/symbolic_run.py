@@ -20,7 +20,7 @@ from autobatch.errors import Diagnostic, SchemeError, Span
 from autobatch.ir.expr import FALSE, Expr, Input, Op, Param, Var
 from autobatch.ir.ops import is_op
 from autobatch.ir.types import INT, ZR
-from autobatch.scheme.model import Scheme, assigned_in
+from autobatch.scheme.model import Require, Scheme, assigned_in
 from autobatch.scheme.scopes import TOP
 
 
@@ -41,8 +41,10 @@ class SymbolicRun:
         self.scheme, self.synonyms, self.filled = scheme, synonyms or {}, filled
         self.function = scheme.functions.get("verify")
         if self.function is None and not scheme.verify:
-            hint = "add a line `verify := {…}`, or a `func:verify`"
-            raise SchemeError(Diagnostic("nothing says how to verify", scheme.span, hint))
+            span, hint = scheme.span, "add a line `verify := { a == b }`, or a `func:verify`"
+            if tests := [line for line in scheme.precompute if isinstance(line, Require)]:
+                span, hint = tests[-1].span, "if this is the test, write it as `verify := {...}`"
+            raise SchemeError(Diagnostic("nothing says how to verify", span, hint))
         parameters = self.function.inputs if self.function else ()
         self.declared = [name for v in parameters for name in self._opened(v.name)]
         body = self.function.body if self.function else ()

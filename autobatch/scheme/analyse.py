@@ -87,6 +87,7 @@ def _analyse(
         sentences=sentences,
         raw_inputs=raw_inputs,
         numbers=facts.params,
+        header_lines={n: line.span for n, line in (sections.header | sections.params).items()},
         keywords=(PINNED,) * bool(sections.pinned) + (OPTIONAL,) * bool(sections.optional),
         shapes=shapes.of_inputs(),
         interfaces=interfaces_of(inference, shapes, verifies=True),

@@ -22,6 +22,7 @@ from autobatch.scheme.model import (
 )
 from autobatch.scheme.scopes import TOP
 from autobatch.scheme.statements import ScopeTyper, success_of
+from autobatch.scheme.undefined_names import undefined_names
 from autobatch.scheme.vector_shapes import Shapes
 
 
@@ -30,13 +31,13 @@ def sorted_by_position(report: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
     return tuple(sorted(unique, key=lambda d: (d.span.line, d.span.column) if d.span else (0, 0)))
 
 
-def _own_errors(typer: ScopeTyper, explained: bool) -> list[Diagnostic]:
+def _own_errors(inference: Inference, typer: ScopeTyper, explained: bool) -> list[Diagnostic]:
     """The errors of one scope, without those of the functions that it calls.
 
     An unknown type is often the result of another error. So it is reported only if the scope has no
     other error, and none elsewhere has `explained` it.
     """
-    errors = typer.scope.errors + typer.errors
+    errors = [*typer.scope.errors, *undefined_names(inference, typer), *typer.errors]
     if errors or explained:
         return errors
     # An unknown type spreads to what is computed from it: name the inputs if there are any.
@@ -66,11 +67,11 @@ def functions_of(inference: Inference, report: list[Diagnostic]) -> dict[str, Fu
     """
     facts, faults = inference.facts, dict[str, tuple[Diagnostic, ...]]()
     functions: dict[str, Function] = {}
-    refused = any(t.errors or t.scope.errors for t in inference.typed.values() if t.scope.verifies)
+    refused = any(t.has_errors for t in inference.typed.values() if t.scope.verifies)
     for name, scope in facts.scopes.items():
         typer, result = inference.typed[name], facts.signatures[name].result
         inherited = [fault for callee in scope.calls for fault in faults.get(callee, ())]
-        own = _own_errors(typer, bool(inherited) or (refused and scope.verifies))
+        own = _own_errors(inference, typer, bool(inherited) or (refused and scope.verifies))
         if name == "verify" and result is None:
             own.append(Diagnostic("`verify` has no output", scope.span, "add `output := ...`"))
         faults[name] = sorted_by_position(own + inherited)

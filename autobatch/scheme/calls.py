@@ -6,16 +6,16 @@ here, and `_OWN_RULES` lists them.
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from autobatch.ir.builtin_entry import Builtin, OneOf, Parameter, Result, Takes
 from autobatch.ir.builtins import BY_SDL_NAME
 from autobatch.ir.expr import TRUE, Call, Const, Expr, Op, Var
 from autobatch.ir.ops import is_op, pair, unit
 from autobatch.ir.types import BOOL, BYTES, G1, G2, GT, INT, STR, ZR, Type, bundle_of, list_of
-from autobatch.scheme import convert
+from autobatch.scheme import convert, hints
 from autobatch.scheme.convert import HOLE, NUMBERS, TEXTS, UNKNOWN, opened
 from autobatch.scheme.declared import read_type
 from autobatch.scheme.scopes import TOP
@@ -25,6 +25,7 @@ from autobatch.syntax import limits, tree
 from autobatch.syntax.tree import Node
 
 _ELEMENTS = (ZR, G1, G2, GT)
+_HASH_USAGE = "write `H(x, ZR)`, `H(x, G1)` or `H(x, G2)`, and `concat{a, b}` for several values"
 
 
 # `vector` and `hex` are written like calls, but give a list and a literal rather than an
@@ -59,7 +60,14 @@ def call(typer: Typer, node: Node) -> Expr:
             return _regular(typer, node, builtin)
     message = f"`{node.text}` does not take {_arguments(len(node.args))}"
     usages = dict.fromkeys(f"`{usage}`" for builtin in entries for usage in builtin.usages())
-    return typer.error(message, node.span, f"write {' or '.join(usages)}")
+    hint = f"write {' or '.join(usages)}"
+    if node.text == "H":
+        hint = _HASH_USAGE
+    elif node.text == "vector" and node.args:
+        hint = (
+            f"a vector has at most {limits.VECTOR_LENGTH} components: use `list{{...}}` and loops"
+        )
+    return typer.error(message, node.span, hint)
 
 
 def _accepts(builtin: Builtin, count: int) -> bool:
@@ -79,11 +87,29 @@ def _missing(typer: Typer, node: Node) -> Expr:
     if node.text in known:
         hint = f"write `{node.text}(...)`"
         return typer.error(f"`{node.text}` takes its arguments in parentheses", node.span, hint)
-    near = difflib.get_close_matches(node.text, known, 1)
-    hint = f"did you mean `{near[0]}`?" if near else f"define it with `BEGIN :: func:{node.text}`"
-    if node.text in ("pair", "pairing"):
-        hint = "a pairing is written `e(a, b)`"
+    stem = node.text.removesuffix("_")
+    near = (name for name in hints.similar(node.text, known, 0.75) if _fits(typer, node, name))
+    if len(node.args) == 1 and (stem in typer.variables or stem in typer.facts.declared):
+        hint = f"an element of a list is `{stem}#i`, and a product needs its `*`"
+    elif not (hint := hints.foreign_function(node.text)):
+        hint = f"define it with `BEGIN :: func:{node.text}`"
+        hint = next((f"did you mean `{name}`?" for name in near), hint)
     return typer.error(f"there is no function `{node.text}`", node.span, hint)
+
+
+def _fits(typer: Typer, node: Node, name: str) -> bool:
+    """Whether the function `name` would take the arguments of this call."""
+    if (callee := typer.facts.scopes.get(name)) is not None:
+        return len(node.args) == len(callee.inputs) - len(callee.implicit)
+    inner = (n for arg in node.args for n in arg.walk() if isinstance(n, tree.Apply | tree.Braces))
+    if any(n.text not in _CALLABLE and n.text not in typer.scope.calls for n in inner):
+        return False  # trying names at every level of a nest would take exponential time
+    kept = typer.errors, typer.hints, typer.arguments
+    typer.errors, typer.hints, typer.arguments = [], [], {}
+    call(typer, replace(node, text=name))
+    fits = not typer.errors
+    typer.errors, typer.hints, typer.arguments = kept
+    return fits
 
 
 def _own(typer: Typer, node: Node) -> Expr:
@@ -134,22 +160,20 @@ def _operand(typer: Typer, node: Node, parameter: Parameter, what: str) -> Expr:
         return typer.error(f"{what} is no name that it knows", node.span, f"write one of {listed}")
     match parameter.takes:
         case Takes.TEXT:
-            hint = "`bytes(x)` and `concat{x}` encode other values"
-            return typer.converted(typer.value(node), node, BYTES, what, hint)
+            return typer.converted(typer.value(node), node, BYTES, what)
         case Takes.INT | Takes.SIZE:
             return typer.count(node, what)
         case Takes.SCALAR:
-            return typer.converted(typer.operand(node), node, ZR, what, "write a number")
+            return typer.converted(typer.operand(node), node, ZR, what)
         case Takes.SCALARS:
-            hint = "`scalars(x)` reads such a list from bytes"
-            return typer.converted(typer.value(node), node, list_of(ZR), what, hint)
+            return typer.converted(typer.value(node), node, list_of(ZR), what)
         case Takes.POINT:
-            return typer.converted(typer.operand(node), node, G1, what, "write a point of G1")
+            return typer.converted(typer.operand(node), node, G1, what)
         case Takes.NUMBER:
             number = typer.operand(node)
             if number.type == INT:
                 return number
-            return typer.converted(number, node, ZR, what, "write a number")
+            return typer.converted(number, node, ZR, what)
     assert parameter.takes is Takes.HASHED, parameter
     parts = _encodable(typer, (node,))
     return parts[0] if len(parts) == 1 else Op("concat", parts, BYTES)
@@ -161,6 +185,12 @@ def _named_type(typer: Typer, node: Node, position: int, allowed: tuple[Type, ..
     if of is not None and of in allowed:
         return of
     hint = f"write one of {', '.join(map(str, allowed))}"
+    if node.text == "H" and of is None:
+        hint = _HASH_USAGE
+    elif node.text == "H" and of == GT:
+        hint += "; `e(H(x, G1), generator(G2))` is in GT"
+    elif node.text == "decode" and of == INT:
+        hint += "; `integer(x)` reads an `Int`"
     typer.error(f"`{node.text}` cannot give this type", node.args[position].span, hint)
     return UNKNOWN
 
@@ -193,9 +223,9 @@ def _pair(typer: Typer, node: Node) -> Expr:
     if types == (UNKNOWN, UNKNOWN) and not typer.facts.symmetric:
         typer.expect(node.args[ones[0]], order[ones[0]], Evidence.PAIRED)
     elif any(of not in (UNKNOWN, want) for of, want in zip(types, order, strict=True)):
-        hint = "it takes one element of G1 and one of G2"
-        if types[0] == types[1] and types[0] in (G1, G2):
-            hint += "; a scheme for a symmetric pairing says `setting := symmetric`"
+        group = wanted[G1 in types]
+        meant = (typer.identity_hint(*each, group) for each in zip(node.args, types, strict=True))
+        hint = next(filter(None, meant), "") or hints.pairing(types, typer.facts.symmetric)
         typer.error(f"`e` cannot pair {values[0].type} with {values[1].type}", node.span, hint)
     else:
         for arg, of, want in zip(node.args, types, order, strict=True):
@@ -231,8 +261,9 @@ def _list(typer: Typer, node: Node) -> Expr:
 def _vector(typer: Typer, node: Node) -> Expr:
     values = tuple(map(typer.value, node.args))
     of = typer.common_type(values, node.args) or values[0].type
-    if values[0].type == UNKNOWN and of != ZR:  # other evidence decides what the first one is
-        of = UNKNOWN
+    deciding = values[:1] if typer.facts.ones_are_numbers or of != INT else values
+    if of != ZR and any(value.type == UNKNOWN for value in deciding):
+        of = UNKNOWN  # other evidence decides
     hint = "the components of a vector have one type"
     components = zip(values, node.args, strict=True)
     args = (typer.converted(value, arg, of, "this component", hint) for value, arg in components)

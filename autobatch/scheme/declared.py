@@ -17,7 +17,7 @@ _NAMES = {str(of): of for of in (G1, G2, GT, ZR, INT, STR, BYTES, BOOL)} | {
     "bool": BOOL,
     "list": list_of(UNKNOWN),
 }
-TYPE_HINT = "the types are G1, G2, GT, ZR, Int, Str, Bytes, Bool and list{T}"
+TYPE_HINT = "the types are G1, G2, GT, ZR, Int, Str, Bytes, Bool, list{T} and vector{T, 2}"
 
 
 @dataclass(frozen=True)

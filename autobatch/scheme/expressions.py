@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from autobatch.ir.expr import FALSE, TRUE, Bound, Call, Const, Expr, Loop, Op, Param, Range, Var
 from autobatch.ir.ops import equal, integer, is_op, power, scalar
-from autobatch.ir.types import BOOL, INT, STR, ZR, Type
-from autobatch.scheme import calls, convert
+from autobatch.ir.types import BOOL, G1, INT, STR, ZR, Type
+from autobatch.scheme import calls, convert, hints
 from autobatch.scheme.convert import HOLE, NUMBERS, UNKNOWN
 from autobatch.scheme.scopes import Parameter
 from autobatch.scheme.typer import Evidence, Typer
@@ -104,6 +104,8 @@ class ExpressionTyper(Typer):
         if of == UNKNOWN:
             return HOLE
         hint = "only a list has elements; put a space before a `#` that begins a comment"
+        if of in convert.TEXTS:
+            hint = "`slice(x, i, i + 1)` is a byte of a string, and `bit(x, i)` a bit"
         if of.is_bundle:
             hint = "its members differ in type: open it with `expand`, or index it by a number"
         return self.error(f"a value of type {of} cannot be indexed", node.args[0].span, hint)
@@ -146,19 +148,21 @@ class ExpressionTyper(Typer):
         """A ZR is not converted, as an index would be: `H(x, ZR) % n` would reject every record."""
         what = f"an operand of `{node.text}`"
         hint = "`/` divides in ZR, and `integer(slice(bytes(x), 24, 32))` is a scalar's low 64 bits"
-        operands = (self.converted(self.operand(arg), arg, INT, what, hint) for arg in node.args)
+        operands = (
+            self.converted(value, arg, INT, what, hint if value.type == ZR else "")
+            for arg, value in zip(node.args, map(self.operand, node.args), strict=True)
+        )
         return Op("mod" if node.text == "%" else "floor_div", tuple(operands), INT)
 
     def power(self, node: Node) -> Expr:
         base, exponent = map(self.operand, node.args)
         failed = exponent.type not in (*NUMBERS, UNKNOWN)
         if exponent.type != INT or base.type.is_group:
-            hint = "hash it with `H(x, ZR)`, or look for a missing bracket"
-            exponent = self.converted(exponent, node.args[1], ZR, "an exponent", hint)
+            exponent = self.converted(exponent, node.args[1], ZR, "an exponent")
         if base.type == UNKNOWN or (failed and not base.type.is_group):
             return HOLE
         if not base.type.is_group and base.type not in NUMBERS:
-            hint = "the base must be a group element or a number"
+            hint = f"the base is an element or a number: {hints.conversion(base.type, G1)}"
             return self.error(f"{base.type} cannot be raised to a power", node.args[0].span, hint)
         negative = is_op(exponent, "neg") or (
             isinstance(exponent, Const) and int(exponent.value) < 0
@@ -201,14 +205,9 @@ class ExpressionTyper(Typer):
 
     def mismatch(self, node: Node, types: list[Type]) -> Expr:
         known = list(dict.fromkeys(of for of in types if of != UNKNOWN))
-        if any(of in convert.TEXTS for of in known):
-            hint = "hash text with `H(x, T)`, or put it together with `concat{a, b}`"
-        elif not any(of.is_group for of in known) or any(of.args for of in known):
-            hint = "the operands must be numbers or group elements; an element of a list is `u#i`"
-        elif node.text in ("+", "-"):
-            hint = "groups are written multiplicatively: use `*`, `/` and `^ -1`"
-        else:
-            hint = "both sides must be in one group; an exponent is written `g ^ x`"
+        group = next((of for of in known if of.is_group), UNKNOWN)
+        meant = (self.identity_hint(*pair, group) for pair in zip(node.args, types, strict=True))
+        hint = next(filter(None, meant), "") or hints.arithmetic(node, known)
         shown = " and ".join(map(str, known))
         return self.error(f"`{node.text}` does not apply to {shown}", node.span, hint)
 
@@ -230,14 +229,14 @@ class ExpressionTyper(Typer):
             return equal(first, second)
         message = f"{left.type} cannot be compared with {right.type}"
         hint = "both sides must have one type"
-        if BOOL in (left.type, right.type):
-            hint += "; to see whether a function fails, compare the call itself with `False`"
         for value, other, written in ((left, right, node.args[0]), (right, left, node.args[1])):
             if other.type.args and value is integer(1):
                 hint = "compare each element with `1`, or write a vector such as `vector{1, 1}`"
-            elif len(groups := convert.groups_in(other.type)) == 1 and INT in convert.leaves(
-                value.type
-            ):
-                hint = f"both sides must have one type; {self.identity_hint(written, *groups)}"
+            elif other is FALSE:
+                hint += "; to see whether a function fails, compare the call itself with `False`"
+            elif meant := self.identity_hint(written, value.type, other.type):
+                hint = meant
+            elif not other.type.args and (value.type in convert.TEXTS or value.type.args):
+                hint += f"; {hints.conversion(value.type, other.type)}" * (other.type != BOOL)
         self.error(message, node.span, hint)
         return Var("?", BOOL)

@@ -62,8 +62,10 @@ class _Reader:
         if value is not None and least <= value <= most:
             return value
         message = f"`{name}` must be an integer from {least} to {most}"
-        hint = "write a larger constant in `precompute` or in a function"
-        if name in ("N", "secparam"):
+        hint = "a larger number cannot be a parameter: move its line into `precompute`"
+        if value is None:
+            hint = "write it in digits"
+        elif name in ("N", "secparam"):
             hint = f"the default is {default}"
         self.report.append(Diagnostic(message, self.span(name), hint))
         return default

@@ -7,7 +7,6 @@ the record. Variables are renamed where one name would otherwise have two meanin
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
@@ -17,7 +16,7 @@ from autobatch.scheme.name_usage import Usage, usage_of
 from autobatch.scheme.scopes import TOP, Parameter, Scope, Skipped, written_names
 from autobatch.scheme.shadowing import loop_indices, with_index_renamed
 from autobatch.syntax import limits, tree
-from autobatch.syntax.tree import LITERALS, Assignment, Item, Name, Node
+from autobatch.syntax.tree import Assignment, Item, Name, Node
 
 
 def _words(items: Iterable[Item]) -> set[str]:
@@ -292,20 +291,5 @@ class _InputFinder:
                 self.report_undefined(name, known)
 
     def report_undefined(self, name: Name, known: set[str]) -> None:
-        if len(self.scope.errors) > limits.REPORTED_ERRORS:
-            return
-        usage, message = self.scope.usage, f"`{name.text}` is not defined"
-        if name.text.capitalize() in LITERALS:
-            hint = f"write `{name.text.capitalize()}`"
-        elif name.text in usage.assigned:
-            message = f"`{name.text}` is read before it has a value"
-            hint = "assign to it first"
-        elif name.text in usage.indices:
-            hint = "a loop's index has a value only inside the loop"
-        elif near := difflib.get_close_matches(name.text, sorted(known | usage.assigned), 1):
-            hint = f"did you mean `{near[0]}`?"
-        elif self.scope.name == TOP:
-            hint = "if it is an input, declare it in `types` or give it a role"
-        else:
-            hint = "assign to it, or list it under `input`"
-        self.scope.errors.append(Diagnostic(message, name.span, hint))
+        if len(self.scope.undefined) <= limits.REPORTED_ERRORS:
+            self.scope.undefined.append((name, known))

@@ -32,10 +32,16 @@ def infer(facts: Facts, shared_lists: Collection[str]) -> Inference:
     """Types every scope.
 
     An error in a signing function can give verification's inputs the wrong types. So if both have
-    errors, inference is tried again without the faulty signing functions.
+    errors, inference is tried again without the faulty signing functions. It is also tried
+    again if an input may have been taken for an `Int` because it stands beside a 1 in a vector.
     """
     first = Inference(facts, shared_lists)
     first.run()
+    if first.faulty(verifies=True) and INT in facts.from_use.values():
+        fresh = replace(facts, signatures={}, from_use={}, ones_are_numbers=False)
+        (other := Inference(fresh, shared_lists)).run()
+        if not other.faulty(verifies=True):
+            return other
     if not first.faulty(verifies=True) or not (ignored := first.faulty(verifies=False)):
         return first
     second = Inference(replace(facts, signatures={}, from_use={}), shared_lists, ignored)
@@ -80,7 +86,7 @@ class Inference:
     def faulty(self, verifies: bool) -> set[str]:
         """The scopes that have errors, among those that verification needs or does not need."""
         typers = (typer for typer in self.typed.values() if typer.scope.verifies == verifies)
-        return {t.scope.name for t in typers if t.errors or t.unknown or t.scope.errors}
+        return {t.scope.name for t in typers if t.has_errors or t.unknown}
 
     def _update(self, scope: Scope) -> bool:
         """Types a scope again if anything it depends on has changed. Returns whether it did."""

@@ -8,10 +8,12 @@ from autobatch.errors import Diagnostic, Span
 from autobatch.ir.builtins import BUILTINS
 from autobatch.ir.types import BOOL, INT, ZR, Type
 from autobatch.scheme.convert import NUMBERS, TEXTS, UNKNOWN, depth, is_known
+from autobatch.scheme.hints import similar
 from autobatch.scheme.infer import Inference
 from autobatch.scheme.model import Role, messages_of
 from autobatch.scheme.name_usage import expand_targets
 from autobatch.scheme.scopes import SIGNING, TOP, Scope
+from autobatch.scheme.sections import ALLOW_IDENTITY, OPTIONAL, PINNED, ROLES
 from autobatch.scheme.statement_order import is_verify_name
 from autobatch.scheme.typer import Evidence
 from autobatch.syntax import tree
@@ -71,7 +73,10 @@ def _misdeclared(inference: Inference, types: Mapping[str, Type]) -> Iterator[Di
             wrong = widened or (depth(stated) != depth(found) and is_known(stated))
         if wrong or (name in inference.facts.params and stated not in NUMBERS):
             message = f"`{name}` is declared {stated}, but is computed and used as {found}"
-            yield _warning(message, declared.span, "correct the declaration")
+            hint = "correct the declaration"
+            if depth(stated) > depth(found) and not found.innermost.is_bundle:
+                hint += f", or read its elements, as in `{name}#i`"
+            yield _warning(message, declared.span, hint)
 
 
 def _guessed(inference: Inference, types: Mapping[str, Type]) -> Iterator[Diagnostic]:
@@ -97,7 +102,10 @@ def _never_read(
         read.update(inference.facts.scopes[TOP].usage.free)
     for name, node in scope.usage.made.items():
         if name not in read and not (scope.name == TOP and is_verify_name(name)):
-            yield _warning(f"`{name}` is never read", node.span, "use it, or remove the line")
+            keywords = (*ROLES, ALLOW_IDENTITY, PINNED, OPTIONAL, "setting", "curve")
+            meant = similar(name, keywords, 0.8) if scope.name == TOP else []
+            hint = f"did you mean `{meant[0]}`?" if meant else "use it, or remove the line"
+            yield _warning(f"`{name}` is never read", node.span, hint)
 
 
 def _hashed_again(scope: Scope) -> Iterator[Diagnostic]:

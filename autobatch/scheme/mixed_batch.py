@@ -45,4 +45,7 @@ def _check_compatible(scheme: Scheme, earlier: Sequence[Scheme]) -> None:
         raise SchemeError(Diagnostic(f"two schemes are called `{name}`", scheme.span, hint))
     if any(other.header.symmetric != scheme.header.symmetric for other in earlier):
         message = "a symmetric and an asymmetric scheme cannot share a batch"
-        raise SchemeError(Diagnostic(message, scheme.span, "give both the same `setting`"))
+        hint = "verify each in a batch of its own"
+        raise SchemeError(
+            Diagnostic(message, scheme.header_lines.get("setting", scheme.span), hint)
+        )

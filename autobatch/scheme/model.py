@@ -174,6 +174,13 @@ class Scheme:
     shapes: Mapping[str, Shape] = field(default_factory=dict)  # of the inputs that hold vectors
     interfaces: Mapping[str, Interface] = field(default_factory=dict)  # by the scope's name
     signing_interfaces: Mapping[str, Interface] = field(default_factory=dict)  # of other scopes
+    header_lines: Mapping[str, Span] = field(default_factory=dict)  # by the name that each sets
+
+    @property
+    def verification_span(self) -> Span:
+        """Where verification begins, for errors about all of it."""
+        parts = (*self.verify, *filter(None, [self.functions.get("verify")]))
+        return parts[0].span if parts else self.span
 
 
 def messages_of(roles: Iterable[Role]) -> set[str]:

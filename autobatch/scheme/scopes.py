@@ -45,6 +45,8 @@ class Scope:
     verifies: bool = False  # verification needs it
     usage: Usage = field(default_factory=Usage)
     errors: list[Diagnostic] = field(default_factory=list)
+    # The names that it reads and that mean nothing, each with those that it could have read.
+    undefined: list[tuple[Name, set[str]]] = field(default_factory=list)
 
     @property
     def items(self) -> tuple[Item, ...]:

@@ -14,7 +14,7 @@ from functools import partial
 from autobatch.errors import Diagnostic, Span
 from autobatch.ir.expr import Expr, Op, fresh
 from autobatch.ir.types import BOOL, INT, ZR, Type, list_of
-from autobatch.scheme import convert
+from autobatch.scheme import convert, hints
 from autobatch.scheme.bundles import Bundles
 from autobatch.scheme.convert import HOLE, UNKNOWN, coerce, is_known, is_too_large, join, single
 from autobatch.scheme.declared import Declaration, settled_type
@@ -52,6 +52,7 @@ class Facts:
     symmetric: bool
     taken: set[str]
     optional: frozenset[str] = frozenset()
+    ones_are_numbers: bool = True  # so in `vector{1, x}`, an unknown x is an `Int`
     signatures: dict[str, Signature] = field(default_factory=dict)
     from_use: dict[str, Type] = field(default_factory=dict)
     _invented: dict[tuple[str, object], str] = field(default_factory=dict)
@@ -91,6 +92,10 @@ class Typer(ABC):
         self.gives_flag = False
         self.stale = False  # a type changed after it was used, so another pass is needed
 
+    @property
+    def has_errors(self) -> bool:
+        return bool(self.errors or self.scope.errors or self.scope.undefined)
+
     @abstractmethod
     def value(self, node: Node) -> Expr:
         """The typed form of any expression."""
@@ -112,27 +117,42 @@ class Typer(ABC):
             for value, node in zip(values, nodes, strict=True)
         )
 
-    def converted(self, value: Expr, node: Node, to: Type, what: str, hint: str) -> Expr:
-        """`value` converted to `to`. If it cannot be, reports that `what` must have that type."""
+    def converted(self, value: Expr, node: Node, to: Type, what: str, rule: str = "") -> Expr:
+        """`value` converted to `to`. If it cannot be, reports that `what` must have that type.
+
+        The hint is `rule`, or else how to convert the value.
+        """
         if not is_known(value.type):
             self.expect(node, to, Evidence.NUMBER if to == ZR else Evidence.CERTAIN)
-        found = self.coerced(value, node, to)
-        if not found and to.innermost.is_group and value.type.innermost in convert.NUMBERS:
-            hint = f"{hint}; {self.identity_hint(node, to.innermost)}"
-        return found or self.error(f"{what} must be {to}, not {value.type}", node.span, hint)
+        if found := self.coerced(value, node, to):
+            return found
+        hint = self.identity_hint(node, value.type, to) or rule or hints.conversion(value.type, to)
+        return self.error(f"{what} must be {to}, not {value.type}", node.span, hint)
 
-    def identity_hint(self, node: Node, group: Type) -> str:
-        """What to write where the number `node` stands for an element of `group`."""
-        if node.text in self.facts.params and node.text not in self.variables:
-            return f"`{node.text}` is a parameter, and the identity is `init({group})`"
-        return f"only the literal `1` is the identity, which is also written `init({group})`"
+    def identity_hint(self, node: Node, found: Type, wanted: Type) -> str:
+        """What to write if `node` looks meant as the identity of a group in `wanted`."""
+        groups = convert.groups_in(wanted)
+        if len(groups) != 1 or convert.leaves(found).isdisjoint(convert.NUMBERS):
+            return ""
+        (group,) = groups
+        if wanted.args and not found.args:
+            return ""
+        if self.facts.params.get(node.text) == 1 and node.text not in self.variables:
+            return (
+                f"`{node.text}` is a parameter, which can change: the identity is `init({group})`"
+            )
+        if found.innermost == ZR and self.is_one(node)((None,) * convert.depth(found)):
+            return f"this 1 was computed as a scalar: write `init({group})` where it is made"
+        if _has_zero(node):
+            return f"groups are written multiplicatively: the identity is `1`, or `init({group})`"
+        return ""
 
     def count(self, node: Node, what: str) -> Expr:
         """An expression that must be an `Int`, such as an index. A ZR value is converted."""
         value = self.operand(node)
         if value.type == ZR:
             return Op("to_int", (value,), INT)
-        return self.converted(value, node, INT, what, "write a number, a parameter or an index")
+        return self.converted(value, node, INT, what)
 
     def error(self, message: str, span: Span, hint: str) -> Expr:
         self.errors.append(Diagnostic(message, span, hint))
@@ -184,10 +204,19 @@ class Typer(ABC):
         elif isinstance(node, tree.Apply) and node.text in self.scope.calls and of != BOOL:
             # A function that is tested as a condition may still give a value.
             self.hints.append((evidence, result_name(node.text), of))
+        elif tree.is_braces(node, "vector") and of.is_list and not self.facts.ones_are_numbers:
+            for component in node.args:
+                self.expect(component, of.args[0], evidence)
         elif tree.is_braces(node, "list") and of.args:
             wanted = of.args * len(node.args) if of.is_list else of.args
             for member, member_type in zip(node.args, wanted, strict=False):
                 self.expect(member, member_type, evidence)
+
+
+def _has_zero(node: Node) -> bool:
+    if isinstance(node, tree.Braces):
+        return any(map(_has_zero, node.args))
+    return isinstance(node, tree.Number) and int(node.text) == 0
 
 
 def result_name(function: str) -> str:

@@ -139,7 +139,8 @@ class _Expander:
                 written = node.args[-1] if len(node.args) == 2 else None
                 length = int(written.text) if isinstance(written, Number) else 0
                 if not 1 <= length <= limits.VECTOR_LENGTH:
-                    hint = f"write `vector{{G1, 2}}`, with a length up to {limits.VECTOR_LENGTH}"
+                    hint = f"write `vector{{G1, 2}}`, with a number up to {limits.VECTOR_LENGTH}"
+                    hint += "; for a parameter or a larger length, write `list{G1}` and loops"
                     return self.fail(node, "this is not a vector's type", hint), ()
             elif not tree.is_braces(node, "list") or len(node.args) != 1:
                 return node, ()
@@ -245,7 +246,10 @@ class _Expander:
         if node.text in ("==", "!=") and not all(lengths):
             return node  # they are compared as lists
         if len(set(lengths)) > 1 or (node.text in ("==", "!=") and self.differ_inside(node)):
-            hint = "a single value is embedded as in `vector{1, a}`, or `vector{0, x}` for a number"
+            hint = (
+                "one operand is no vector: embed a value as in `vector{1, a}`, start a product at "
+                "`vector{1, 1}`, or declare a list as `vector{G1, 2}`"
+            )
             if all(lengths):
                 sizes = (" by ".join(map(str, filter(None, self.shape(a)))) for a in node.args)
                 hint = f"their sizes are {' and '.join(dict.fromkeys(sizes))}"

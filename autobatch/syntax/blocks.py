@@ -90,6 +90,8 @@ class _Reader:
                 "the blocks are types, func:NAME, precompute, count, reasons, latex, if, for and "
                 "forinner"
             )
+            if block.kind in ("setup", "keygen", "sign", "verify"):
+                hint = f"a function is written `BEGIN :: func:{block.kind}`"
             raise SchemeError(Diagnostic(f"there is no block `{block.kind}`", block.span, hint))
         if (block.kind == "func") != bool(re.fullmatch(r"[A-Za-z_]\w{0,99}", block.name)):
             hint = "write `BEGIN :: func:NAME`; no other block has a name"
@@ -97,7 +99,8 @@ class _Reader:
                 Diagnostic("this block's name is missing or not allowed", block.span, hint)
             )
         if block.kind in _SECTIONS and len(self.stack) > 1:
-            raise SchemeError(self.unclosed())
+            why = f" above line {block.span.line}, since `{block.title}` stands in no other block"
+            raise SchemeError(self.unclosed(why))
         if len(self.stack) > limits.BLOCK_DEPTH:
             message = f"blocks are nested more than {limits.BLOCK_DEPTH} deep"
             raise SchemeError(Diagnostic(message, block.span, "move some into a function"))
@@ -164,7 +167,7 @@ class _Reader:
             self.errors.append(Diagnostic(f"`{block.kind}` was expected here", span, hint))
             block.head_span = span
 
-    def unclosed(self) -> Diagnostic:
+    def unclosed(self, where: str = "") -> Diagnostic:
         block = self.stack[-1]
-        hint = f"add `END :: {block.title}`"
+        hint = f"add `END :: {block.title}`{where}"
         return Diagnostic(f"the block `{block.title}` is never closed", block.span, hint)

@@ -15,34 +15,14 @@ from lark.visitors import Transformer_NonRecursive, v_args
 
 from autobatch.errors import Diagnostic, SchemeError, Span
 from autobatch.syntax import limits, tree
-from autobatch.syntax.lines import Line
+from autobatch.syntax.hints import hint_for
+from autobatch.syntax.lines import OPEN_INDEX, Line
 from autobatch.syntax.source import Source
 from autobatch.syntax.tree import Node
 
 _ESCAPES = {"n": "\n", "t": "\t", '"': '"', "\\": "\\"}
 _DIVISIONS = ("/", *tree.INTEGER_DIVISIONS)
 _CLOSERS = {"(": ")", "{": "}"}
-_HINTS = {
-    "=": "write `:=` to assign and `==` to compare",
-    "?": "a `?` closes an index, as in `pi#t-1?`",
-    "[": "write `u#i` for an element of a list",
-    '"': 'a string ends with `"` on the line where it begins',
-    "'": 'a name has only letters, digits and `_`, and a string is written "text"',
-    "*": "write `^` for a power",
-    "&": "write `and`",
-    "|": "write `or`, or `concat{a, b}` to put values together",
-    "/": "a comment begins with `#`",
-    "#": "an index follows its list directly, and a comment follows a space",
-}
-# Hints for the syntax of other languages. A pattern is matched with the statement up to and
-# including the unexpected word.
-_FOREIGN_SYNTAX = {
-    r"^\s*return\b[^:]*$": "write `output := value`",
-    r"^\s*(else\s*|if\b.*):$": "no `:` follows `if {...}` or `else`",
-    r"^\s*(elif|else\s+if)\b": "after `else`, open another `BEGIN :: if` on a line of its own",
-    r"^\s*for(inner)?\b[^,]*$": "a loop is `for{i := 0, l}`, which stops before `l`",
-    r"\b(prod|sum|all)\s*\{[^{}]*\}\s*(\w+|\()$": "write `on` between the range and its body",
-}
 
 
 @dataclass(frozen=True)
@@ -79,21 +59,8 @@ def _explain(error: UnexpectedInput, line: Line, source: Source) -> Diagnostic:
     word = re.compile(r"\w+|[:=!<>]=|.", re.ASCII | re.DOTALL).match(source.text, start)
     found = word.group() if word else ""
     shown = f"`{found[:40]}`" if found.isprintable() else f"character U+{ord(found[0]):04X}"
-    hint = _HINTS.get(found, "")
-    so_far = source.text[line.start : start] + found
-    if foreign := next(
-        (advice for form, advice in _FOREIGN_SYNTAX.items() if re.search(form, so_far)), ""
-    ):
-        hint = foreign
-    elif found in _CLOSERS.values():
-        hint = "look for a missing operand, or for a bracket that does not match"
-    elif re.match(r"\s*(BEGIN|END)\b", line.text):
-        hint = "a block is written `BEGIN :: kind` ... `END :: kind`"
-    elif not found.isprintable():
-        hint = "it is invisible in most editors: remove it"
-    elif not found.isascii():
-        hint = "outside comments, strings and `latex`, a scheme is written in ASCII"
-    hint = hint or "look for a missing operator, `,` or `;` before it"
+    before = line.text[: start - line.start].replace(OPEN_INDEX, "#")
+    hint = hint_for(before, source.text[start : line.end])
     return Diagnostic(f"unexpected {shown}", source.span(start, start + len(found)), hint)
 
 
@@ -107,9 +74,13 @@ def _unfinished(line: Line, source: Source) -> Diagnostic:
             opened.pop()
     if opened:
         bracket, start = line.text[opened[-1]], line.start + opened[-1]
-        hint = f"add `{_CLOSERS[bracket]}`; note that a `#` after a space begins a comment"
+        hint, follows = f"add `{_CLOSERS[bracket]}`", source.text[line.end :].lstrip(" \t")[:1]
+        if follows == "#":
+            hint += "; a `#` after a space begins a comment, and an index has no space before it"
+        elif follows == ";":
+            hint += " before the `;`, which ends the statement; join conditions with `and`"
         return Diagnostic(f"this `{bracket}` is never closed", source.span(start, start + 1), hint)
-    hint = "a statement is `name := value`, and ends at a newline or `;`"
+    hint = hint_for(line.text, "")
     return Diagnostic("the statement is not complete", source.span(line.end - 1, line.end), hint)
 
 
@@ -188,6 +159,8 @@ class _Builder(Transformer_NonRecursive[Token, Parsed]):
     def over(self, word: Token, *rest: Any) -> Node:
         if word not in ("prod", "sum", "all"):
             hint = "write `prod`, `sum` or `all`"
+            if word in ("any", "exists"):
+                hint = "write `not all{i := 0, l} on not ...`"
             raise _error(f"`{word}` cannot run over a range", self._span(word), hint)
         _, bounds, _, _, body = rest
         return self._depth_checked(tree.Over(str(word), (*bounds, body), self._between(word, body)))

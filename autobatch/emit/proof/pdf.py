@@ -51,7 +51,9 @@ def build(article: Document, engine: str | None = None) -> Built:
         else:
             return Built(_with_notice(pdf), name, log, tuple(failures))
     cause = "; ".join(failures) or f"a PDF needs {' or '.join(wanted)}"
-    raise AutoBatchError(f"{cause}: {', or '.join(_INSTALL[name] for name in wanted)}")
+    # Missing packages can make pdflatex fail, but installing typst again cures nothing.
+    remedies = [_INSTALL[name] for name in wanted if name == "pdflatex" or not installed(name)]
+    raise AutoBatchError(": ".join(filter(None, (cause, ", or ".join(remedies)))))
 
 
 def _pdflatex(article: Document, folder: Path) -> tuple[bytes, str]:
