@@ -34,7 +34,8 @@ def choose_scheme(tree: ast.Module, file: str, name: str | None) -> ast.ClassDef
     if len(found) > 1:
         listed = ", ".join(node.name for node in found)
         raise AutoBatchError(
-            f"{file}: has several schemes ({listed}); `autobatch import --class NAME` writes the SDL of one"
+            f"{file}: has several schemes ({listed}); "
+            "`autobatch import --class NAME` writes the SDL of one"
         )
     return found[0]
 

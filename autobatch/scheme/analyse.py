@@ -68,7 +68,8 @@ def _analyse(
     _raise_errors(report)
     report += lint(inference, types, in_roles, found)
     top = inference.typed[TOP]
-    report += lint_integers(top.body + top.verify_lines, functions)
+    integers = set().union(*(scope.usage.used_as_integer for scope in facts.scopes.values()))
+    report += lint_integers(top.body + top.verify_lines, functions, integers)
     return Scheme(
         header=header,
         types=types,

@@ -146,8 +146,9 @@ class ExpressionTyper(Typer):
 
     def integer_division(self, node: Node) -> Expr:
         """A ZR is not converted, as an index would be: `H(x, ZR) % n` would reject every record."""
-        what = f"an operand of `{node.text}`"
-        hint = "`/` divides in ZR, and `integer(slice(bytes(x), 24, 32))` is a scalar's low 64 bits"
+        what, hint = f"an operand of `{node.text}`", hints.SCALAR_AS_INTEGER
+        if any(isinstance(arg, tree.Operator) and arg.text == "/" for arg in node.args):
+            hint = "`/` divides in ZR: write `a // b`, which rounds down"
         operands = (
             self.converted(value, arg, INT, what, hint if value.type == ZR else "")
             for arg, value in zip(node.args, map(self.operand, node.args), strict=True)

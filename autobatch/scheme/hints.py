@@ -10,6 +10,7 @@ from autobatch.scheme.convert import NUMBERS, TEXTS
 from autobatch.syntax import tree
 from autobatch.syntax.tree import Node
 
+SCALAR_AS_INTEGER = "`integer(slice(bytes(x), 24, 32))` is a scalar's low 64 bits, as an `Int`"
 _HASH = "a hash is `H(x, T)`, where T is ZR, G1 or G2; a tag as third argument tells hashes apart"
 _DIGESTS = "the hashes to bytes are `sha256`, `keccak256`, `shake128` and `shake256`"
 # What papers and other libraries call things that are written otherwise here.

@@ -12,11 +12,13 @@ from autobatch.scheme.hints import similar
 from autobatch.scheme.infer import Inference
 from autobatch.scheme.model import Role, messages_of
 from autobatch.scheme.name_usage import expand_targets
-from autobatch.scheme.scopes import SIGNING, TOP, Scope
+from autobatch.scheme.scopes import SIGNING, TOP, Scope, arguments_for
 from autobatch.scheme.sections import ALLOW_IDENTITY, OPTIONAL, PINNED, ROLES
 from autobatch.scheme.statement_order import is_verify_name
 from autobatch.scheme.typer import Evidence
 from autobatch.syntax import tree
+
+_MOST_FOLLOWED = 50  # names that are followed to find the value of a tag
 
 
 def _warning(message: str, span: Span, hint: str) -> Diagnostic:
@@ -35,7 +37,7 @@ def lint(
     for scope in inference.facts.scopes.values():
         yield from _never_read(inference, scope, in_roles)
         yield from _short_expands(inference, scope)
-        yield from _empty_tags(scope, inference.facts.scopes[TOP])
+        yield from _empty_tags(scope, inference.facts.scopes)
         if scope.name == "verify":
             yield from _hashed_again(scope)
         if scope.name in SIGNING and not scope.called:
@@ -116,20 +118,35 @@ def _hashed_again(scope: Scope) -> Iterator[Diagnostic]:
             yield _warning(message, node.span, "if you mean the input, remove one of the two")
 
 
-def _empty_tags(scope: Scope, top: Scope) -> Iterator[Diagnostic]:
-    lines = list(tree.assignments([*top.items, *scope.items]))
+def _empty_tags(scope: Scope, scopes: Mapping[str, Scope]) -> Iterator[Diagnostic]:
+    names: dict[tuple[str, str], bool] = {}
 
-    def is_empty(node: tree.Node) -> bool:
-        named = isinstance(node, tree.Name) and node.text
-        values = [line.value for line in lines if line.name.text == named] or [node]
-        return all(isinstance(value, tree.String) and not value.text for value in values)
+    def is_empty(inside: Scope, node: tree.Node) -> bool:
+        if isinstance(node, tree.Name):
+            if (key := (inside.name, node.text)) not in names:
+                names[key] = False  # a name may be computed from itself
+                names[key] = len(names) < _MOST_FOLLOWED and names_empty(inside, node)
+            return names[key]
+        if node.args and node.text in ("hex", "join") and node.text not in inside.calls:
+            return all(is_empty(inside, arg) for arg in node.args)
+        return isinstance(node, tree.String) and not node.text
+
+    def names_empty(inside: Scope, name: tree.Node) -> bool:
+        """Whether all the values assigned to it are empty, or else one that a call passes."""
+        lines = [line for line in tree.assignments(inside.items) if line.name.text == name.text]
+        if lines:
+            return all(is_empty(inside, line.value) for line in lines)
+        passed = (
+            arguments_for(scopes, inside, name.text) if inside.called else [(scopes[TOP], name)]
+        )
+        return any(is_empty(*each) for each in passed)
 
     for node in tree.nodes(scope.items):
         builtin = BUILTINS.get("hash" if node.text == "H" else node.text)
-        if not (builtin and isinstance(node, tree.Apply)):
+        if not (builtin and isinstance(node, tree.Apply)) or node.text in scope.calls:
             continue
         for parameter, argument in zip(builtin.parameters, node.args, strict=False):
-            if parameter.name == "tag" and is_empty(argument):
+            if parameter.name == "tag" and is_empty(scope, argument):
                 hint = "name your protocol in the tag, so that no other shares its hashes"
                 yield _warning("the tag is empty, which RFC 9380 forbids", argument.span, hint)
 

@@ -7,15 +7,16 @@ Long loops are only sampled, so an overflow can be missed, but one that is repor
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 
 from autobatch.errors import Diagnostic, Span
 from autobatch.ir.expr import Bound, Call, Const, Expr, Loop, Op, Param, Var
-from autobatch.ir.ops import INTEGER_DIVISIONS
+from autobatch.ir.ops import INTEGER_DIVISIONS, is_op
 from autobatch.ir.types import INT, ZR
+from autobatch.scheme.hints import SCALAR_AS_INTEGER
 from autobatch.scheme.model import (
     Assign,
     For,
@@ -38,6 +39,8 @@ class _Quotient:
     """A scalar, or a list with one, that comes from a `/` which may leave a remainder."""
 
     span: Span
+    of_integers: bool
+    is_fraction: bool  # it is known to be positive, and to leave a remainder
 
 
 # A known number or condition, the known elements of a list, a quotient, or None for anything else.
@@ -49,8 +52,11 @@ class _Exhausted(Exception):
     pass
 
 
-def lint_integers(top: Sequence[Statement], functions: Mapping[str, Function]) -> list[Diagnostic]:
-    run = _Run(functions)
+def lint_integers(
+    top: Sequence[Statement], functions: Mapping[str, Function], integers: Collection[str]
+) -> list[Diagnostic]:
+    """`integers` are the names that an index or a bound needs, and that so cannot be scalars."""
+    run = _Run(functions, integers)
     for body in top, *(function.body for function in functions.values()):
         values: _Values = {}
         for statement in body:
@@ -64,8 +70,8 @@ def lint_integers(top: Sequence[Statement], functions: Mapping[str, Function]) -
 
 
 class _Run:
-    def __init__(self, functions: Mapping[str, Function]) -> None:
-        self.functions = functions
+    def __init__(self, functions: Mapping[str, Function], integers: Collection[str]) -> None:
+        self.functions, self.integers = functions, integers
         self.found: dict[tuple[Span, str], Diagnostic] = {}
         self.steps = 0
 
@@ -101,7 +107,7 @@ class _Run:
         self, loop: For, start: _Value, stop: _Value, values: _Values, results: list[_Value]
     ) -> bool:
         counts = any(variable.type.innermost == INT for variable in assigned_in(loop.body))
-        in_a_row, last = _iterations(start, stop, _IN_A_ROW if counts else 1)
+        in_a_row, last = _iterations(start, stop, _IN_A_ROW if counts else 2)
         for index in in_a_row:
             values[loop.index.name] = index
             if self.block(loop.body, values, results):
@@ -150,7 +156,7 @@ class _Run:
 
     def _loop(self, node: Loop, values: _Values, line: Statement) -> _Value:
         start, stop = (self._value(end, values, line) for end in node.children[:2])
-        in_a_row, last = _iterations(start, stop, _IN_A_ROW if node.type == INT else 1)
+        in_a_row, last = _iterations(start, stop, _IN_A_ROW if node.type == INT else 2)
         name, total = ("mul", 1) if node.kind == "prod" else ("add", 0)
         result: _Value = total if node.type in (INT, ZR) else None
         for place, index in enumerate((*in_a_row, *last)):
@@ -161,12 +167,20 @@ class _Run:
 
     def _operation(self, node: Op, args: list[_Value], line: Statement) -> _Value:
         if node.name in _ARITHMETIC and node.type in (INT, ZR):
-            # A power of a scalar is meant as a scalar, whatever its exponent is.
+            # A power of a scalar is meant as a scalar, and `7 ^ (-1 / n)` as a root of unity.
             as_scalar = node.name == "pow" and node.type == ZR
+            if as_scalar and isinstance(args[1], _Quotient) and args[1].is_fraction:
+                self._warn_of_quotient(args[1], line.span)
             return None if as_scalar else self._arithmetic(node.name, node, args, line)
         match node.name, args:
-            case "to_int", [_Quotient(span)]:
-                self._warn_of_quotient(span, line.span)
+            case "to_int", [_Quotient() as quotient]:
+                self._warn_of_quotient(quotient, line.span)
+            case "scalar_bytes_le", [_Quotient(of_integers=True) as quotient, _]:
+                self._warn_of_quotient(quotient, line.span)
+            case "eq", [_Quotient(of_integers=True) as quotient, _] if _is_integer(node.args[1]):
+                self._warn_of_quotient(quotient, line.span)
+            case "eq", [_, _Quotient(of_integers=True) as quotient] if _is_integer(node.args[0]):
+                self._warn_of_quotient(quotient, line.span)
             case "to_int" | "to_zr", [int(number)]:
                 return number
             case "list", _:
@@ -185,7 +199,9 @@ class _Run:
         numbers = [arg for arg in args if isinstance(arg, int)]
         known = len(numbers) == len(args)
         if name == "div" and not (known and numbers[1] and numbers[0] % numbers[1] == 0):
-            return _Quotient(line.span)
+            of_integers = all(map(_is_integer, node.children))
+            is_fraction = known and all(0 < number < _LIMIT for number in numbers)
+            return _Quotient(line.span, of_integers, of_integers and is_fraction)
         if not known:
             return reduce(_either, args, None)
         with suppress(ArithmeticError):
@@ -196,20 +212,35 @@ class _Run:
                 self._warn_of_overflow(line)
         return None
 
-    def _warn_of_quotient(self, division: Span, use: Span) -> None:
+    def _warn_of_quotient(self, quotient: _Quotient, use: Span) -> None:
+        division = quotient.span
         where = "" if use.line == division.line else f" on line {use.line}"
         message = f"`/` divides in ZR, but an integer is needed{where}: a remainder makes it fail"
         hint = "write `a // b`, which rounds down; to refuse a remainder, also require `a % b == 0`"
+        if not quotient.of_integers:
+            hint = f"`a // b` rounds down, but takes `Int`s: declare them so; {SCALAR_AS_INTEGER}"
         self.found.setdefault((division, "/"), Diagnostic(message, division, hint, "warning"))
 
     def _warn_of_overflow(self, line: Statement) -> None:
-        what, hint = "an `Int`", "an `Int` has 128 bits: compute in ZR, or make the numbers smaller"
+        what, hint = "an `Int`", "make the numbers smaller, or give a scalar a name declared as ZR"
         if isinstance(line, Assign) and (of := line.target.type).innermost == INT:
             what = f"the `Int` `{line.target.name}`" if of == INT else f"`{line.target.name}`"
             declaration = f"{line.target.name} := {str(of).replace('Int', 'ZR')}"
-            hint = f"an `Int` has 128 bits; if this is a scalar, declare `{declaration}` in `types`"
+            hint = f"if this is a scalar, declare `{declaration}` in `types`"
+            if line.target.name in self.integers:
+                hint = "this is used as an integer, so make the numbers smaller"
+        hint = f"an `Int` has 128 bits; {hint}"
         message = f"{what} overflows with these parameters, which fails every record that gets here"
         self.found.setdefault((line.span, "Int"), Diagnostic(message, line.span, hint, "warning"))
+
+
+def _is_integer(scalar: Expr) -> bool:
+    """Whether a scalar is written as an `Int`, and only converted."""
+    if is_op(scalar, "add", "sub", "neg", "mul"):
+        return all(map(_is_integer, scalar.children))
+    if is_op(scalar, "pow"):
+        return _is_integer(scalar.children[0]) and scalar.children[1].type == INT
+    return isinstance(scalar, Const) or is_op(scalar, "to_zr")
 
 
 def _computed(name: str, numbers: Sequence[int]) -> int:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 
 from autobatch.scheme.convert import Path
 from autobatch.scheme.name_usage import expand_targets
-from autobatch.scheme.scopes import TOP, Scope
+from autobatch.scheme.scopes import Scope, arguments_for
 from autobatch.syntax import limits, tree
 from autobatch.syntax.tree import Node
 
@@ -77,12 +77,5 @@ class Ones:
 
     def _arguments(self, scope: Scope, name: str, path: Path) -> Iterator[Part]:
         """What the calls pass for an input. There is nothing if it may come from outside."""
-        names = [given.text for given in scope.inputs]
-        if name not in names or scope.signs or scope.name in (TOP, "verify"):
-            return
-        for caller in self.scopes.values():
-            for node in tree.nodes(caller.items) if scope.name in caller.calls else ():
-                if isinstance(node, tree.Apply) and node.text == scope.name:
-                    given = [arg for arg in node.args if arg.text != "None"]
-                    position = names.index(name)
-                    yield from ((caller, arg, path) for arg in given[position : position + 1])
+        if not scope.signs and scope.name != "verify":
+            yield from ((*each, path) for each in arguments_for(self.scopes, scope, name))

@@ -6,7 +6,7 @@ end up in records: `setup`, `keygen`, `sign`, `sample`, or any other that nothin
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from autobatch.errors import Diagnostic, Span
@@ -114,6 +114,18 @@ def _function(block: tree.Block) -> Scope:
         else:
             scope.inputs += (node,)
     return scope
+
+
+def arguments_for(
+    scopes: Mapping[str, Scope], scope: Scope, name: str
+) -> Iterator[tuple[Scope, Node]]:
+    """What each call of `scope` passes for its input `name`, with the scope of that call."""
+    names = [given.text for given in scope.inputs]
+    for caller in scopes.values() if name in names else ():
+        for node in tree.nodes(caller.items) if scope.name in caller.calls else ():
+            if isinstance(node, tree.Apply) and node.text == scope.name:
+                given = (a for a in node.args if not (isinstance(a, Name) and a.text == "None"))
+                yield from ((caller, a) for a, n in zip(given, names, strict=False) if n == name)
 
 
 def written_names(scope: Scope) -> set[str]:

@@ -27,7 +27,7 @@ _SPELLINGS = {
     "≤": "write `<=`",
     "≥": "write `>=`",
     "∧": "write `and`",
-    "∨": "write `or`",  # noqa: RUF001
+    "∨": "write `or`",
     "¬": "write `not`",
     "÷": "write `/`",
     "ê": "a pairing is written `e(a, b)`",

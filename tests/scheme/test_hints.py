@@ -42,7 +42,7 @@ CONDITIONS = [
     ("a <> b", "`!=`", "a != b"),
     ("a := b", "`==`", "a == b"),
     ("a =? b", "`==`", "a == b"),
-    ("σ == a", "`sigma`", "sigma == a"),  # noqa: RUF001
+    ("σ == a", "`sigma`", "sigma == a"),
     ("a != 0", "the identity is `1`", "a != 1"),
     ("a != O", "the identity is written `1`", "a != 1"),
     ("p != 1", "`vector{1, 1}`", "p != vector{1, 1}"),
@@ -81,6 +81,12 @@ CONDITIONS = [
     ("prod{i := 0 to l} on u#i == a", "`prod{i := 0, l}", "prod{i := 0, l} on u#i == a"),
     ("any{i := 0, l} on u#i == a", "on not ...`", "not all{i := 0, l} on not u#i == a"),
     ('H(M, G1, "") == a', "name your protocol", 'H(M, G1, "mine") == a'),
+    ("(k / 2) % 2 == 1", "`a // b`", "(k // 2) % 2 == 1"),
+    ("k == len(u) / 2", "`a // b`", "k == len(u) // 2"),
+    ("r ^ (l / 2) == s", "`a // b`", "r ^ (l // 2) == s"),
+    ("bytes_le(k / 32, 8) == B", "`a // b`", "bytes_le(k // 32, 8) == B"),
+    ("prod{i := 0, l} on u#(i / 2) == a", "`a // b`", "prod{i := 0, l} on u#(i // 2) == a"),
+    ("u#(r / 2) == a", "integer(slice(", "u#(integer(slice(bytes(r), 24, 32)) // 2) == a"),
     ("u#(k / 2) == a", "`a // b`", "u#(k // 2) == a and k % 2 == 0"),
 ]
 USE = "verify := { h == b }"
@@ -112,7 +118,13 @@ STATEMENTS = [
     (block("types", "h := vector{G1, l}"), "`list{G1}`", block("types", "h := list{G1}")),
     (function("f", "y", "return(y)"), "`output := value`", function("f", "y", "output := y")),
     (loop("i := 0, l, 1"), "`for{i := 0, l}`", loop("i := 0, l")),
-    (block("if", "if {a == b} then"), "nothing follows", branch("a == b")),
+    (block("if", "if {a == b} then"), "nothing follows", branch("a == b", "h := a")),
+    ("h := l ^ 90; verify := { k < h }", "smaller", "h := l ^ 9; verify := { k < h }"),
+    (
+        "h := vector{l ^ 90, 1}; verify := { p ^ h == p }",
+        "declare `h := list{ZR}`",
+        block("types", "h := list{ZR}") + "\nh := vector{l ^ 90, 1}; verify := { p ^ h == p }",
+    ),
     (
         "h := l ^ 90; verify := { a ^ h == b }",
         "declare `h := ZR`",
@@ -148,6 +160,14 @@ def test_advice_that_would_fail_is_not_given(test, wrong_advice):
     found = faults(f"verify := {{ {test} }}")
     assert found
     assert not any(wrong_advice in fault.hint for fault in found)
+
+
+@pytest.mark.parametrize(
+    "test",
+    ["r ^ (-1 / 4) == s", "r / s == k", "r == k / 2", "a ^ (k / 2) == b", "u#(2 * l / 3) == a"],
+)
+def test_a_division_that_is_meant_in_zr_or_is_exact_gets_no_warning(test):
+    assert faults(f"verify := {{ {test} }}", EQUATION) == []
 
 
 def test_the_type_in_a_wrong_call_is_not_called_undefined():
