@@ -228,7 +228,8 @@ def load(
     """
     pasted.refuse_text(spec)
     options = _options(defines, curve, secparam, objective, costs)
-    scheme = Scheme(entry_of_files(spec, options), options, map(Path.absolute, locate(spec)))
+    with options_as_keywords():
+        scheme = Scheme(entry_of_files(spec, options), options, map(Path.absolute, locate(spec)))
     _warn(scheme.warnings)
     return scheme
 
@@ -245,7 +246,8 @@ def loads(
     """`load`, for a scheme's text in place of its file."""
     text = pasted.scheme_text(sdl_text)
     options = _options(defines, curve, secparam, objective, costs)
-    scheme = Scheme(entry_of_text(text, options), options, [Path(TEXT)])
+    with options_as_keywords():
+        scheme = Scheme(entry_of_text(text, options), options, [Path(TEXT)])
     _warn(scheme.warnings)
     return scheme
 

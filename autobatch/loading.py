@@ -137,7 +137,8 @@ def load_with(spec: Spec, options: Options, *, logarithms: bool = False) -> Load
     if on_logarithms(loaded) and not logarithms:
         raise AutoBatchError(
             f"{loaded.name} is symmetric, and the native runtime has only asymmetric curves: "
-            "compile it with --target charm, or place each element in G1 or G2"
+            "compile it with --target charm; or remove `setting := symmetric`, and place each "
+            "element in G1 or G2"
         )
     return loaded
 

@@ -129,7 +129,8 @@ def _cost_text(facts: dict[str, Any], width: int) -> Iterator[str]:
     for part in facts["parts"]:
         sentences += [f"{part['scheme']}: " * mixed + each for each in part["assumptions"]]
     if any(part["lengths"] for part in facts["parts"]):
-        sentences.append("The records choose such lengths: --length FIELD=N assumes another.")
+        option = "--length FIELD=N, or `lengths=` in Python,"
+        sentences.append(f"The records choose such lengths: {option} assumes another.")
     yield from (line for each in sentences for line in paragraph(each, 2, width, hanging=2))
 
 
@@ -163,12 +164,12 @@ def cost_sentences(facts: dict[str, Any]) -> Iterator[str]:
     wins = facts["batch_from"] and f"wins from {counted(facts['batch_from'], 'record')}"
     yield f"Batching {wins or 'never wins, so records are verified one by one'}."
     if facts["batch_from"] and facts["N"] < facts["batch_from"]:
-        yield "So these are verified one by one, unless you ask for --mode batch."
+        yield "So these are verified one by one, unless you ask for batch mode."
     if facts["symmetric"]:
         yield "Only the Charm target runs a symmetric scheme, and these times are not Charm's."
     elif facts["pairings_in_single_mode"] < pairings["single"]:
         yield (
-            "The time one by one is that of --mode single, in which records share equal pairings, "
+            "The time one by one is that of single mode, in which records share equal pairings, "
             f"and run at most {facts['pairings_in_single_mode']:,}."
         )
     if facts["microseconds_once"] > micro["batch"] / 20:

@@ -51,7 +51,8 @@ def programs(compiled: Compiled, dialect: Dialect, *, native: bool = True) -> li
         if native and verification.header.symmetric:
             raise AutoBatchError(
                 f"{name} is symmetric, and the Python and C++ verifiers have only asymmetric "
-                "curves: use --target charm, or place each element in G1 or G2"
+                "curves: use --target charm; or remove `setting := symmetric`, and place each "
+                "element in G1 or G2"
             )
         suffix = f"_{number}_{module_name(name).rstrip('_')}" if len(compiled.parts) > 1 else ""
         fields = tuple(map(_declared, plan.reads))

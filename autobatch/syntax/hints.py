@@ -38,7 +38,7 @@ _PATTERNS = {
     r"^\s*return\b(?!.*:=)": "write `output := value`",
     r"^\s*(def|func|function)\s+\0|^\s*BEGIN.*func.*\(": _FUNCTION,
     r"(?i)^\s*(begin|end)\s*\0?(::|\w*\s*$)": _BLOCK,
-    r"^\s*(else\s*|if\b.*)\0(:|then)\s*$": "nothing follows `if {...}` or `else` on its line",
+    r"^\s*(else\s*|if\b.*)\0(:|then)\s*$": "no `:` follows `if {...}` or `else`, and no `then`",
     r"^\s*(elif|else\s+\0?if)\b": "after `else`, open another `BEGIN :: if` on a line of its own",
     r"^\s*for(inner)?\b(?!\s*\{\s*\w+\s*:=[^,]*,[^,]*$)": _LOOP,
     r"\b(prod|sum|all)\s*\{[^{}]*\}\s*\0[\w(]": "write `on` between the range and its body",

@@ -1,9 +1,13 @@
 """Following a hint cures the fault: each draft compiles once it is changed as its hint says."""
 
+import ast
+import re
+
 import pytest
 from support.small_schemes import branch, function, loop, precompute
 from support.typed_schemes import block
 
+import autobatch
 from autobatch.compiled import Source
 from autobatch.errors import SchemeError
 from autobatch.options import Options
@@ -116,9 +120,9 @@ STATEMENTS = [
     ("signatures := a", "did you mean `signature`?", "signature := a"),
     (block("keygen"), "`BEGIN :: func:keygen`", block("func:keygen")),
     (block("types", "h := vector{G1, l}"), "`list{G1}`", block("types", "h := list{G1}")),
-    (function("f", "y", "return(y)"), "`output := value`", function("f", "y", "output := y")),
+    (function("f", "r", "return(r)"), "`output := value`", function("f", "r", "output := r")),
     (loop("i := 0, l, 1"), "`for{i := 0, l}`", loop("i := 0, l")),
-    (block("if", "if {a == b} then"), "nothing follows", branch("a == b", "h := a")),
+    (block("if", "if {a == b} then"), "no `then`", branch("a == b", "h := a")),
     ("h := l ^ 90; verify := { k < h }", "smaller", "h := l ^ 9; verify := { k < h }"),
     (
         "h := vector{l ^ 90, 1}; verify := { p ^ h == p }",
@@ -147,7 +151,7 @@ def test_following_the_hint_cures_the_fault(draft, words, cured):
     ("test", "wrong_advice"),
     [
         ("e(g1, g) == T", "`g`"),  # it is in G2
-        ("u0 == r", "`u"),
+        ("u0 == r", "did you mean"),
         ("revers(a) == b", "`reverse`"),
         ("evalute(x) == s", "`evaluate`"),
         ("evaluate(r, s) == r", "`scalars"),
@@ -168,6 +172,15 @@ def test_advice_that_would_fail_is_not_given(test, wrong_advice):
 )
 def test_a_division_that_is_meant_in_zr_or_is_exact_gets_no_warning(test):
     assert faults(f"verify := {{ {test} }}", EQUATION) == []
+
+
+def test_a_caller_in_python_is_told_a_keyword_and_no_option():
+    text = f"name := big; n := 99999999\n{TYPES}\nverify := {{ prod{{i := 0, n}} on u#i ^ r == a }}"
+    with pytest.raises(SchemeError) as caught:
+        autobatch.loads(text)
+    assert "-D" not in str(caught.value)
+    defines = ast.literal_eval(re.search(r"defines=(\{.*\})", str(caught.value))[1])
+    assert autobatch.loads(text, defines=defines).verifier.limits.elements > defines["n"]
 
 
 def test_the_type_in_a_wrong_call_is_not_called_undefined():

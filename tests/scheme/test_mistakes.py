@@ -178,7 +178,7 @@ def test_a_list_that_is_declared_and_made_is_not_taken_for_an_element():
 
 def test_a_misspelt_name_gets_a_suggestion():
     (error,) = errors(precompute("digest := H(M, G1)"), "verify := { e(digets, g) == T }")
-    assert error.hint == "did you mean `digest`?"
+    assert error.hint.startswith("did you mean `digest`?")
 
 
 def test_type_errors_come_together_in_the_order_of_the_file():
