@@ -20,9 +20,16 @@ from autobatch import cache
 from autobatch.authoring import pasted
 from autobatch.authoring.keywords import options_as_keywords
 from autobatch.errors import AutoBatchError, Diagnostic, SchemeWarning
-from autobatch.loading import LoadedScheme, Spec, compiled_of, entry_of_files, entry_of_text
+from autobatch.loading import (
+    LoadedScheme,
+    Spec,
+    compiled_of,
+    entry_of_files,
+    entry_of_text,
+    origin_of,
+)
 from autobatch.options import Objective, Options
-from autobatch.runtime import CancelToken, Record, Registries, Unreadable
+from autobatch.runtime import CancelToken, Record, Registries, Unreadable, Verifier
 from autobatch.runtime.pins import snapshot
 from autobatch.sources import TEXT, locate
 
@@ -82,6 +89,7 @@ class Scheme(LoadedScheme):
     They work from the text that it was loaded from, whatever has become of the file since.
     """
 
+    _unpinned: Scheme | None
     _bound = _Bound()
     _sampler: Sampler | None = None  # has the secret keys, if the pins came from `sample`
 
@@ -97,11 +105,10 @@ class Scheme(LoadedScheme):
         cancel: CancelToken | None = None,
     ) -> Scheme:
         """The same scheme with trusted values and registries bound: see `Verifier.pin`."""
-        pinned = self._rebound(
-            super().pin(shared, registries, cancel=cancel),
-            pins={**snapshot(shared or {}), **self._bound.pins},
-            registries={**self._bound.registries, **(registries or {})},
-        )
+        verifier = self.verifier.pin(shared, registries, cancel=cancel)
+        pins = {**snapshot(shared or {}), **self._bound.pins}
+        indexed = {**self._bound.registries, **(registries or {})}
+        pinned = self._rebound(verifier, _Bound(pins, indexed, self._bound.limits))
         pinned._sampler = getattr(shared, "sampler", self._sampler)
         return pinned
 
@@ -109,11 +116,13 @@ class Scheme(LoadedScheme):
         """The same scheme with lower limits on a record: see `Verifier.with_limits`."""
         given = {"elements": elements, "bytes": bytes}
         limits = {**self._bound.limits, **{k: v for k, v in given.items() if v is not None}}
-        return self._rebound(super().with_limits(elements, bytes), limits=limits)
+        verifier = self.verifier.with_limits(elements, bytes)
+        return self._rebound(verifier, replace(self._bound, limits=limits))
 
-    def _rebound(self, copy: LoadedScheme, **changes: Any) -> Scheme:
-        assert isinstance(copy, Scheme)
-        copy._bound = replace(self._bound, **changes)
+    def _rebound(self, verifier: Verifier, bound: _Bound) -> Scheme:
+        """Pickles name this method."""
+        copy = cast(Scheme, self._with_verifier(verifier))
+        copy._bound = bound
         vars(copy).pop("_reference", None)
         return copy
 
@@ -191,17 +200,28 @@ class Scheme(LoadedScheme):
 
     @functools.cached_property
     def _compiled(self) -> Compiled:
-        return compiled_of(self)
+        return self._unpinned._compiled if self._unpinned else compiled_of(self)
+
+    @functools.cached_property
+    def _reader(self) -> LoadedScheme:
+        """Checks only a record's format, with nothing pinned."""
+        from autobatch.reference import format_of
+
+        if self._unpinned:
+            return self._unpinned._reader
+        return format_of(*origin_of(self), logarithms=True)
 
     @functools.cached_property
     def _reference(self) -> Reference:
-        from autobatch.authoring.trace import reference_for
+        from autobatch.reference import Reference
 
-        return reference_for(self, **vars(self._bound))
+        pins, registries = self._bound.pins, self._bound.registries
+        reader = self._reader.pin(pins, registries) if pins or registries else self._reader
+        return Reference(reader.with_limits(**self._bound.limits), pins, registries)
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._unpinned is not None:
-            return (*super().__reduce__(), {"_bound": self._bound})
+            return Scheme._rebound, (self._unpinned, self.verifier, self._bound)
         entry, options = self._entry, astuple(self._options)
         return _restore, (entry.name, entry.code, entry.sources, options, self._files)
 

@@ -9,6 +9,7 @@ from autobatch.errors import AutoBatchError, Diagnostic, SchemeError, Span
 from autobatch.sources import TEXT
 
 _FILE_NAME = re.compile(r"[^\s{}=#]+|[^\n{}=#]+\.(sdl|py)", re.IGNORECASE)
+_PYTHON_CLASS = re.compile(r"^[ \t]*class +\w+ *[(:]", re.MULTILINE)
 _NO_CHARACTER = re.compile("[\0\ud800-\udfff]")
 _LATEX_BLOCK = re.compile(
     r"^[ \t]*BEGIN\s*::\s*latex\b.*?(?:END\s*::|\Z)", re.DOTALL | re.MULTILINE
@@ -42,6 +43,11 @@ def scheme_text(given: object) -> str:
         )
     if not isinstance(given, str):
         raise TypeError(f"loads takes the text of a scheme as a str, not {type(given).__name__}")
+    if _PYTHON_CLASS.search(given):
+        raise AutoBatchError(
+            "loads takes SDL, and this is a Python class: save it as NAME.py, and give that path "
+            "to autobatch.load"
+        )
     for block in _LATEX_BLOCK.finditer(given):
         if lost := _LOST_BACKSLASH.search(given, *block.span()):
             message = "Python has read the backslash of a LaTeX command as an escape"

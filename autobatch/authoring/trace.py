@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
-from autobatch.loading import LoadedScheme, origin_of
 from autobatch.plain_text import printable
-from autobatch.reference import Reference, Trace, format_of
-from autobatch.runtime import Record, Registries, display
+from autobatch.reference import Trace
+from autobatch.runtime import display
 
 _SHOWN = 4  # elements of a list
 _MOST_VALUES = 200  # in a notebook's table
@@ -49,17 +48,8 @@ class TracedRecord:
         rows = ((name, abbreviated(value)) for name, value in self.values.items())
         values = display.table("", ("name", "value"), rows, len(self.values), _MOST_VALUES)
         lines = "\n".join(map(display.escaped, place))
-        return f"<p>{display.escaped(verdict)}</p>{f'<pre>{lines}</pre>' * bool(place)}{values}"
-
-
-def reference_for(
-    loaded: LoadedScheme, pins: Record, registries: Registries, limits: Mapping[str, int]
-) -> Reference:
-    """The interpreter of the verifier's own text, under those pins, registries and limits."""
-    reader = format_of(*origin_of(loaded), logarithms=True).with_limits(**limits)
-    return Reference(
-        reader.pin(pins, registries) if pins or registries else reader, pins, registries
-    )
+        shown = f'<pre style="font-family: monospace">{lines}</pre>' if place else ""
+        return f"<p>{display.escaped(verdict)}</p>{shown}{values}"
 
 
 def _failure(found: Trace) -> dict[str, Any]:

@@ -130,7 +130,7 @@ def test_trace_honours_pins_registries_and_limits_also_after_a_pickle(bls):
         {k: ours[k] for k in ("M", "sig")},
     )
     indexed = bls.pin({"g": ours["g"]}).pin(registries={"pk": keys})
-    assert bls.trace(theirs).valid
+    assert bls.trace(theirs).valid and pickle.loads(pickle.dumps(bls)).trace(theirs).valid
     cases = [
         (bls.pin(pins), short, None),
         (bls.pin(pins).with_limits(elements=5), theirs, "differs"),

@@ -63,6 +63,11 @@ def test_a_name_is_sent_to_load(given):
         autobatch.loads(given)
 
 
+def test_a_charm_class_is_sent_to_load():
+    with pytest.raises(autobatch.AutoBatchError, match=r"Python class.*autobatch\.load$"):
+        autobatch.loads("import charm\nclass BLS(PKSig):\n    pass\n")
+
+
 @pytest.mark.parametrize("given", [BLS, "verify := { e(a, b) == T }"], ids=["file", "line"])
 def test_a_text_is_sent_to_loads(given):
     with pytest.raises(autobatch.AutoBatchError, match=r"use autobatch\.loads$"):
