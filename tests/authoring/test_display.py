@@ -6,6 +6,9 @@ from html.parser import HTMLParser
 import pytest
 
 import autobatch
+from autobatch.emit.proof import notebook
+from autobatch.emit.proof.document import displayed
+from autobatch.emit.proof.formula import word
 from autobatch.emit.proof.glyphs import ACCENTS, GLYPHS
 from autobatch.runtime import Result
 from autobatch.sources import bundled
@@ -76,6 +79,13 @@ def test_a_derivation_holds_no_markup_of_the_scheme_and_only_common_commands():
     known = {*KNOWN, *GLYPHS, *(tex for tex, _ in ACCENTS.values())}
     assert set(re.findall(r"\\[A-Za-z]+", maths)) <= known
     assert "| estimated time |" in prose
+
+
+def test_a_long_display_is_cut_into_pieces_that_mathjax_takes():
+    rows = [(word(f"line{k}", "it"), "") for k in range(1000)]
+    displays = notebook.markdown([displayed(*rows)]).split("$$")[1::2]
+    assert max(map(len, displays)) < 5000
+    assert re.findall(r"line(\d+)", "".join(displays)) == [str(k) for k in range(1000)]
 
 
 def test_a_refused_symbol_leaves_the_plain_text():

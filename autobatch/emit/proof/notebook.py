@@ -23,6 +23,7 @@ from autobatch.emit.proof.document import (
 from autobatch.emit.proof.formula import Accented, Formula, Glyph, Node, Scripts, Word
 from autobatch.emit.proof.latex import math
 
+_LONGEST_DISPLAY = 4000  # characters: MathJax expands no macro in a formula of over 5 KiB
 _MARKS = {"bold": "**", "emph": "*"}
 _MAY_BE_MARKUP = re.compile(r"[^A-Za-z0-9 ,;().:]|[.:](?=\S)")  # or part of a link
 _RELATIONS = {"<": r"\lt", ">": r"\gt"}
@@ -96,7 +97,13 @@ def _display(block: Formulas) -> str:
         ]
         if tag:
             rows[-1] += rf" && \text{{({tag})}}".replace("’", "'")
-    return "$$\n\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}\n$$"
+    displays = rows[:1]
+    for row in rows[1:]:
+        if len(displays[-1]) + len(row) > _LONGEST_DISPLAY:
+            displays.append(row)
+        else:
+            displays[-1] += f" \\\\\n{row}"
+    return "\n\n".join(f"$$\n\\begin{{aligned}}\n{each}\n\\end{{aligned}}\n$$" for each in displays)
 
 
 def _math(formula: Formula) -> str:
