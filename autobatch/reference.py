@@ -1,28 +1,31 @@
 """Judges real records with the interpreter, for `verify --mode reference` and `trace`.
 
 The compiler defines a record's format: its fields, their encodings and the lengths of its lists. So
-each record first goes to a verifier that checks only the format and the pins. The interpreter
-decides the rest.
+each record first goes to a verifier that checks only the format and the pins. The limits on work
+are those of the single check, whose loops may differ from the text's, so that check is asked about
+them. The interpreter decides the rest.
 """
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, SupportsIndex
 
 from autobatch.check import check
 from autobatch.compiled import Compiled, Part, Source
 from autobatch.cost.table import load_table
+from autobatch.equations.derive import Derived
 from autobatch.errors import Span
 from autobatch.front_end import DerivedScheme
 from autobatch.interpret import Invalid, ValueType, Watcher, judge
+from autobatch.interpret.expressions import PAST_ITERATION_LIMIT
 from autobatch.interpret.real_groups import RealGroups
 from autobatch.interpret.values import Element, Truth, Value, leaves
 from autobatch.interpreter_inputs import for_interpreter, value_of
-from autobatch.ir.verification import EQUATION_FAILS
-from autobatch.loading import LoadedScheme, Spec, derived_schemes_of, load_compiled
+from autobatch.ir.verification import EQUATION_FAILS, Verification
+from autobatch.loading import LoadedScheme, Spec, derived_schemes_of, load_compiled, origin_of
 from autobatch.logarithms import Logarithm, LogarithmVerifier, TrialGroups
 from autobatch.options import Options
 from autobatch.pipeline import derive_sources, sources_of
@@ -43,12 +46,27 @@ def format_of(
 
     A symmetric scheme is refused, unless `logarithms` lets its records hold those, also as text.
     """
-    parts, warnings = [], []
-    for source, (_, scheme, derived) in zip(sources, derive_sources(sources, options), strict=True):
+
+    def lengths(derived: Derived) -> Verification:
         whole = derived.verification
-        lengths = replace(whole, conditions=whole.conditions[: derived.lengths], equations=())
-        plan = make_plan(lengths, options.objective, load_table(scheme.header.curve, None))
-        parts.append(Part(source, scheme, check(lengths, plan)))
+        return replace(whole, conditions=whole.conditions[: derived.lengths], equations=())
+
+    return _verifier(sources, options, derive_sources(sources, options), lengths, logarithms)
+
+
+def _verifier(
+    sources: Sequence[Source],
+    options: Options,
+    derived_schemes: Sequence[DerivedScheme],
+    checked_part: Callable[[Derived], Verification],
+    logarithms: bool,
+) -> LoadedScheme:
+    """A verifier for single mode: it has the plainest plan, and is not cross-checked."""
+    parts, warnings = [], []
+    for source, (_, scheme, derived) in zip(sources, derived_schemes, strict=True):
+        verification, table = checked_part(derived), load_table(scheme.header.curve, None)
+        plan = make_plan(verification, options.objective, table, structure=False)
+        parts.append(Part(source, scheme, check(verification, plan)))
         warnings += [*scheme.warnings, *derived.warnings]
     name = "+".join(part.scheme.header.name for part in parts)
     compiled = Compiled(name, options, tuple(parts), tuple(warnings))
@@ -68,6 +86,7 @@ class Trace:
     sides: tuple[Any, ...] = ()  # the two values that the test compared
     values: Mapping[str, Any] = field(default_factory=dict)  # each variable's last value
     code: Code | None = None  # of the reason
+    unfinished: bool = False  # the text's loops were too long, and the single check has decided
 
 
 class Reference:
@@ -77,7 +96,10 @@ class Reference:
         self, reader: LoadedScheme, pins: Record, registries: Registries | None = None
     ) -> None:
         self._reader, self._pins, self._registries = reader, pins, registries or {}
-        self._schemes = {r.scheme.header.name: _SchemeText(r) for r in derived_schemes_of(reader)}
+        schemes = derived_schemes_of(reader)
+        self._schemes = {each.scheme.header.name: _SchemeText(each) for each in schemes}
+        whole = _verifier(*origin_of(reader), schemes, lambda it: it.verification, logarithms=True)
+        self._single = whole.pin(pins, registries) if pins or registries else whole
 
     def trace(self, record: Record | Unreadable, *, with_values: bool = True) -> Trace:
         read = self._reader.verify_batch([record], threads=1, mode="single")
@@ -94,7 +116,18 @@ class Reference:
         for indexed in self._registries.keys() & text.types.keys():
             fields[indexed] = _written_out(fields.get(indexed), self._registries[indexed])
         trace = text.run(fields, with_values)
-        return trace if format_fault is None else replace(trace, reason=format_fault, code=code)
+        if format_fault is not None:
+            return replace(trace, reason=format_fault, code=code)
+        return self._within_limits(record, trace)
+
+    def _within_limits(self, record: Record, trace: Trace) -> Trace:
+        """The trace, unless the interpreter and the single check count the work differently."""
+        single = self._single.verify_batch([record], threads=1, mode="single")
+        reason, code = single.reasons.get(0), single.codes.get(0)
+        unfinished = (trace.reason or "").startswith(PAST_ITERATION_LIMIT)
+        if code == trace.code or not (unfinished or code == "limit"):
+            return trace
+        return Trace(reason, values=trace.values, code=code, unfinished=unfinished)
 
     def verify_stream(self, records: Iterable[Record | Unreadable]) -> Iterator[Result]:
         for index, record in enumerate(records):

@@ -63,10 +63,10 @@ def _failure(found: Trace) -> dict[str, Any]:
 
 
 def _verdict(found: Trace, subject: str) -> Iterator[str]:
-    if found.reason is None:
-        yield f"{subject} is valid"
-        return
-    yield f"{subject} is invalid: {printable(found.reason)}"
+    verdict = "valid" if found.reason is None else f"invalid: {printable(found.reason)}"
+    yield f"{subject} is {verdict}"
+    if found.unfinished:
+        yield "Its loops are too long to interpret, so this is the verdict of the single check."
     if span := found.span:
         iteration = "".join(f", {name} = {value}" for name, value in found.indices.items())
         yield f"{printable(span.file)}, line {span.line}{iteration}:"
