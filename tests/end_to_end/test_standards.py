@@ -148,8 +148,24 @@ def test_each_fault_of_a_deposit_has_its_reason(subjects):
         ({"deposit_message_root": ""}, "message_root"),
         ({"deposit_data_root": good["deposit_message_root"]}, "data_root"),
         *((deposit("12345678", name), "network") for name in NETWORKS if name != "own"),
+        ({"network_name": None, "eth2_network_name": "hoodi"}, "eth2_network"),
     ]:
         assert failed(subject, good | change) == condition, change
+
+
+def test_deposits_as_each_tool_writes_them(subjects):
+    signed = deposit(NETWORKS["sepolia"], "sepolia")
+    name = signed.pop("network_name")
+    prefixed = {key: f"0x{value}" for key, value in signed.items() if isinstance(value, str)}
+    records = [
+        signed | {"network_name": name, "deposit_cli_version": "2.7.0"},
+        signed | {"eth2_network_name": name, "deposit_cli_version": "1.2.0"},
+        signed | {"eth2_network_name": "unknown"},
+        signed | prefixed | {"name": "Deposit for a/b", "account": "a/b", "version": 3},
+        signed | {"network_name": name, "amount": str(signed["amount"])},
+        signed | {"eth2_network_name": "mainnet"},
+    ]
+    assert list(subjects("eth_deposit").reasons(records)) == [5]
 
 
 # Sync aggregates
