@@ -8,6 +8,7 @@ from support import targets
 
 from autobatch.ir.expr import Const, walk
 from autobatch.ir.helpers import Helper
+from autobatch.ir.limits import DEFAULT_LIMITS
 from autobatch.replay import Differs
 from autobatch.replay.programs import compare_programs
 from autobatch.runtime import API_VERSION, Field, Limits, PinRules, Program
@@ -102,6 +103,13 @@ def test_the_cpp_records_the_steps_of_its_plan(name, cpp_verifiers):
         api, curve, recorded = ast.literal_eval(cpp_verifiers.recorded(name, objective))
         assert (api, curve.decode()) == (API_VERSION, compiled.parts[0].scheme.header.curve)
         compare_programs(programs(recorded, compiled), compiled)
+
+
+def test_the_compiler_and_both_runtimes_have_the_same_usual_limits(cpp_verifiers):
+    """Generated code states only the limits that are raised, and leaves the rest to its runtime."""
+    _, _, recorded = ast.literal_eval(cpp_verifiers.recorded("cl"))
+    (program,) = programs(recorded, targets.compiled("cl"))
+    assert vars(program.limits) == vars(Limits()) == vars(DEFAULT_LIMITS)
 
 
 def test_a_term_that_the_cpp_lost_would_be_noticed(cpp_verifiers):

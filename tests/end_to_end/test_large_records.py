@@ -9,7 +9,7 @@ from support.all_modes import Text
 from support.command import run
 
 import autobatch
-from autobatch import emit, runtime
+from autobatch import emit
 from autobatch.check import Refused, check
 from autobatch.compiled import Source
 from autobatch.errors import SchemeError
@@ -73,8 +73,7 @@ def compiled_chain(n):
     return compile_sources([Source("chain.sdl", CHAIN)], Options((("n", n),)))
 
 
-def test_the_compiler_and_both_runtimes_have_the_same_defaults():
-    assert vars(USUAL) == vars(runtime.Limits()) == vars(autobatch.load("bls").verifier.limits)
+def test_a_small_scheme_has_the_usual_limits():
     assert limits_of(CHAIN, n=4096) == USUAL
 
 
