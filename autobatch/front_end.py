@@ -56,8 +56,8 @@ def derive_scheme(file: tree.File, options: Options) -> DerivedScheme:
     `func:verify` agree, the reading of `_with_raw_inputs` is tried.
     """
     try:
-        scheme = replace(analyse(file, options), inlines_helpers=options.inline_helpers)
-        result = DerivedScheme(file, scheme, derive_verification(scheme, options.only_pairings))
+        scheme = analyse(file, options)
+        result = DerivedScheme(file, scheme, derive_verification(scheme))
     except SchemeError:
         if other := _with_raw_inputs(file, options):
             return other
@@ -65,7 +65,7 @@ def derive_scheme(file: tree.File, options: Options) -> DerivedScheme:
     return (_is_in_doubt(result.derived) and _with_raw_inputs(file, options)) or result
 
 
-def derive_verification(scheme: Scheme, only_pairings: bool = False) -> Derived:
+def derive_verification(scheme: Scheme) -> Derived:
     """From the typed scheme to its conditions and equations. Raises `SchemeError`.
 
     Scalar work is left to helpers. It is executed symbolically after all if the compiler needs to
@@ -73,15 +73,15 @@ def derive_verification(scheme: Scheme, only_pairings: bool = False) -> Derived:
     """
     inlined = replace(scheme, inlines_helpers=True)
     try:
-        derived = _derived_as(scheme, only_pairings)
+        derived = _derived_as(scheme)
     except SchemeError:
         with suppress(SchemeError):
             if not scheme.inlines_helpers:
-                return _derived_as(inlined, only_pairings)
+                return _derived_as(inlined)
         raise
     if _is_in_doubt(derived) and derived.verification.helpers:
         with suppress(SchemeError):
-            if not _is_in_doubt(other := _derived_as(inlined, only_pairings)):
+            if not _is_in_doubt(other := _derived_as(inlined)):
                 return other
     return derived
 
@@ -91,14 +91,14 @@ def _is_in_doubt(derived: Derived) -> bool:
 
 
 @deep_recursion()
-def _derived_as(scheme: Scheme, only_pairings: bool) -> Derived:
+def _derived_as(scheme: Scheme) -> Derived:
     try:
-        return _within_fitted_limits(scheme, only_pairings)
+        return _within_fitted_limits(scheme)
     except RecursionError:
         raise too_deep(scheme.verification_span) from None
 
 
-def _within_fitted_limits(scheme: Scheme, only_pairings: bool) -> Derived:
+def _within_fitted_limits(scheme: Scheme) -> Derived:
     """The conditions state some limits, and the limits follow from the lengths in the conditions.
 
     So a scheme with long lists in its records is derived twice.
@@ -106,29 +106,29 @@ def _within_fitted_limits(scheme: Scheme, only_pairings: bool) -> Derived:
 
     def derived_with(limits: Limits) -> Derived:
         header = replace(scheme.header, limits=limits)
-        return _first_consistent_reading(SymbolicRun(replace(scheme, header=header)), only_pairings)
+        return _first_consistent_reading(SymbolicRun(replace(scheme, header=header)))
 
     derived = derived_with(assumed := limits_for(scheme))
     limits = limits_for(scheme, derived.verification)
     return derived if limits == assumed else derived_with(limits)
 
 
-def _first_consistent_reading(run: SymbolicRun, only_pairings: bool) -> Derived:
+def _first_consistent_reading(run: SymbolicRun) -> Derived:
     """Derives the scheme as written, or else in a reading under which both statements agree."""
     try:
-        return _derive(run, only_pairings)
+        return _derive(run)
     except Disagreement:
         for other in other_readings(run):
             with suppress(SchemeError):
-                derived = _derive(other, only_pairings)
+                derived = _derive(other)
                 return replace(derived, warnings=(reading_warning(other), *derived.warnings))
         raise
 
 
-def _derive(run: SymbolicRun, only_pairings: bool) -> Derived:
+def _derive(run: SymbolicRun) -> Derived:
     stated = stated_by(run)
     enforced = reconcile(stated)
-    return derive(stated, enforced, only_pairings)
+    return derive(stated, enforced)
 
 
 def _with_raw_inputs(file: tree.File, options: Options) -> DerivedScheme | None:
@@ -140,12 +140,11 @@ def _with_raw_inputs(file: tree.File, options: Options) -> DerivedScheme | None:
         return None
     with suppress(SchemeError):
         scheme = analyse(file, options, raw_inputs=True)
-        scheme = replace(scheme, inlines_helpers=options.inline_helpers)
         top, lines = scheme.interfaces[TOP], statements_in(scheme.precompute)
         assigned = {line.target.name for line in lines if isinstance(line, Assign)}
         replaced = sorted(top.hashed | assigned.intersection(top.inputs))
         if replaced and scheme.verify:
-            derived = derive_verification(scheme, options.only_pairings)
+            derived = derive_verification(scheme)
             message = f"func:verify takes {', '.join(replaced)} as the record has it"
             hint = (
                 "with the value from `precompute` it would differ from the verify equations; "

@@ -249,8 +249,11 @@ def _entry(compiled: Compiled, logarithms: bool = False) -> cache.Entry:
 def _restore(
     name: str, code: str, sources: tuple[tuple[str, str], ...], options: tuple[Any, ...]
 ) -> LoadedScheme:
-    """Pickles name this function, so it keeps its name and its arguments."""
-    return LoadedScheme(cache.Entry(name, code, sources, ()), Options(*options))
+    """Pickles name this function, so it keeps its name and its arguments.
+
+    Only the first five options are a user's. What a pickle has after them is never set.
+    """
+    return LoadedScheme(cache.Entry(name, code, sources, ()), Options(*options[:5]))
 
 
 def run_module(name: str, code: str) -> ModuleType:

@@ -21,7 +21,6 @@ class Options:
     secparam: int | None = None
     objective: Objective = "time"
     costs: str | None = None  # path of a table from `autobatch calibrate`
-    # Leaves an equality with no pairing a condition, as the plans of format 1 have it.
-    only_pairings: bool = field(default=False, compare=False)
-    # Executes every call and loop symbolically, as the plans of format 1 have it.
-    inline_helpers: bool = field(default=False, compare=False)
+    # Derives the equations as plan files of format 1 have them, so that `audit` can check those:
+    # an equality with no pairing stays a condition, and no helper is run as written.
+    plan_format_1: bool = field(default=False, compare=False)

@@ -39,7 +39,7 @@ def compare_with_text(derived_scheme: DerivedScheme) -> Coverage:
             tuple(defines.items()),
             header.curve,
             header.secparam,
-            inline_helpers=derived_scheme.scheme.inlines_helpers,
+            plan_format_1=derived_scheme.scheme.plan_format_1,
         )
         return derive_scheme(derived_scheme.file, options)[1:]
 

@@ -12,7 +12,7 @@ from support.command import run
 from support.subjects import samples
 
 import autobatch
-from autobatch import cache, pipeline
+from autobatch import cache, loading, pipeline
 from autobatch.cost.table import table_text
 from autobatch.options import Options
 from autobatch.sources import bundled
@@ -183,6 +183,13 @@ def test_two_processes_can_fill_the_cache_at_once(entries, compilations):
     assert [process.wait() for process in processes] == [0, 0]
     assert works(autobatch.load("bls"))
     assert (len(entries()), compilations) == (1, [])
+
+
+@pytest.mark.parametrize("later_options", [(), (False, False)])
+def test_the_pickles_of_earlier_releases_open(later_options):
+    _, (name, code, sources, *_) = autobatch.load("bls").__reduce__()
+    restored = loading._restore(name, code, sources, ((), None, None, "time", None, *later_options))
+    assert restored.verify_batch(samples("bls")).invalid == []
 
 
 def test_verifiers_can_be_pickled_for_another_process(tmp_path, monkeypatch):

@@ -87,11 +87,8 @@ def stated_by(run: SymbolicRun) -> Stated:
     return Stated(run, clauses, fields, lengths, fixed)
 
 
-def derive(stated: Stated, enforced: Enforced, only_pairings: bool = False) -> Derived:
-    """Turns the enforced clauses into conditions and equations. Raises `SchemeError`.
-
-    `only_pairings` is that of `Options`.
-    """
+def derive(stated: Stated, enforced: Enforced) -> Derived:
+    """Turns the enforced clauses into conditions and equations. Raises `SchemeError`."""
     run, fields, scheme = stated.run, stated.fields, stated.run.scheme
     clauses = without_redundant_checks(enforced.clauses, enforced.implied)
     names = {canonical(clause.whole): clause.name for clause in clauses}
@@ -102,7 +99,7 @@ def derive(stated: Stated, enforced: Enforced, only_pairings: bool = False) -> D
         clause for clause in without_duplicates([*lengths, *clauses]) if clause not in lengths
     ]
     checks = still_needed(without_duplicates(run.limit_checks), clauses, fields)
-    equations = _batched(clauses, fields, only_pairings)
+    equations = _batched(clauses, fields, only_pairings=scheme.plan_format_1)
     tests = [clause for clause in clauses if clause not in equations] + checks
     verification = _verification(run, fields, lengths, tests, equations, stated.fixed)
     if scheme.header.symmetric and len(unrolled := by_coordinates(equations)) > len(equations):

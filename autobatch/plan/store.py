@@ -171,7 +171,7 @@ def _loaded(document: dict[str, Any], version: int) -> Loaded:
         raise ValueError("it holds no scheme")
     name = _decode(document.get("name"), str, "name")
     options = _decode(document.get("options"), Options, "options")
-    options = replace(options, only_pairings=version == 1, inline_helpers=version == 1)
+    options = replace(options, plan_format_1=version == 1)
     stored = Stored(name, options, tuple(parts))
     stated, origin = (_decode(document.get(each), str, each) for each in ("digest", "origin"))
     return Loaded(stored, stated, origin, version)

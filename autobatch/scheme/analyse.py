@@ -87,6 +87,8 @@ def _analyse(
         optional=optional,
         sentences=sentences,
         raw_inputs=raw_inputs,
+        plan_format_1=options.plan_format_1,
+        inlines_helpers=options.plan_format_1,
         numbers=facts.params,
         header_lines={n: line.span for n, line in (sections.header | sections.params).items()},
         keywords=(PINNED,) * bool(sections.pinned) + (OPTIONAL,) * bool(sections.optional),

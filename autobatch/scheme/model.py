@@ -168,6 +168,7 @@ class Scheme:
     optional: tuple[Var, ...] = ()  # the inputs that a record may omit
     sentences: Mapping[str, Sentence] = field(default_factory=dict)  # by a condition's name
     raw_inputs: bool = False  # `func:verify` takes the inputs as sent, not from `precompute`
+    plan_format_1: bool = False  # as in `Options`
     inlines_helpers: bool = False  # every call and loop is executed symbolically
     numbers: Mapping[str, int] = field(default_factory=dict)  # the parameters, `N` among them
     keywords: tuple[str, ...] = ()  # `pinned` and `optional`, unless they are used as variables

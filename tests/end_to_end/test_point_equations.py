@@ -246,7 +246,7 @@ def test_the_charm_target_gives_the_same_reasons(monkeypatch, mode):
 
 def test_a_plan_of_format_1_keeps_such_an_equality_as_a_condition(tmp_path):
     sources = [Source("test.sdl", source(EQUATIONS["b"], EQUATIONS["T"]))]
-    old = compile_sources(sources, Options(only_pairings=True))
+    old = compile_sources(sources, Options(plan_format_1=True))
     assert groups_of(old) == ["GT"]
     for name, content in emit.files(old, "python").items():
         (tmp_path / name).write_text(content, encoding="utf-8")

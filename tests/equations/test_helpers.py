@@ -122,7 +122,7 @@ def test_the_charm_runtime_runs_it(mode, monkeypatch):
 @pytest.mark.parametrize("inlined", [False, True])
 def test_its_stored_plan_is_audited_and_so_is_one_of_format_1(tmp_path, inlined):
     text = source(function("f", "r", "s := r * r", "output := s + r"), precompute("out := f(r)"))
-    compiled = compile_sources([Source("t.sdl", text + IS_POWER)], Options(inline_helpers=inlined))
+    compiled = compile_sources([Source("t.sdl", text + IS_POWER)], Options(plan_format_1=inlined))
     builds.write(tmp_path, emit.files(compiled, "python"))
     (plan,) = tmp_path.glob("*.plan.json")
     assert ("f()" in json.loads(plan.read_text())["parts"][0]["values"]) != inlined
