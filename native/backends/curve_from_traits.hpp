@@ -90,12 +90,12 @@ class GroupOf : public Interface {
 template <class G>
 class PointGroupOf : public GroupOf<G, PointGroup<typename G::Public>> {
  public:
-  void hash(In<std::string_view> messages, std::string_view tag, bool late,
+  void hash(In<std::string_view> messages, const HashMethod& method, bool late,
             Out<typename G::Public> out, unsigned threads) const override {
     parallel_lanes<G>(messages.size(), threshold<G::kCurve, "thread_min_hashes">(), 256, threads,
                       [&](std::size_t begin, std::size_t end) {
                         Elements<G> points(end - begin);
-                        G::map(messages.subspan(begin, end - begin), tag, points);
+                        G::map(messages.subspan(begin, end - begin), method, points);
                         if (!late) clear_all<G>(points, 1);
                         store_all<G>(points, out.subspan(begin));
                       });

@@ -101,8 +101,10 @@ void measure_points(Table& table, const std::string& name, const PointGroup<E>& 
                     In<E> elements) {
   const std::vector<std::string_view> messages(kFew, "a message of about thirty bytes");
   std::vector<E> out(kFew);
-  const double whole = best(kFew, [&] { group.hash(messages, "TIMING", false, out, 1); });
-  const double late = best(kFew, [&] { group.hash(messages, "TIMING", true, out, 1); });
+  const double whole =
+      best(kFew, [&] { group.hash(messages, {Expander::Sha256, "TIMING"}, false, out, 1); });
+  const double late =
+      best(kFew, [&] { group.hash(messages, {Expander::Sha256, "TIMING"}, true, out, 1); });
   table["hash_" + name] = whole;
   table["late_hash_" + name] = late;
   table["clear_" + name] = std::max(whole - late, 0.0);
@@ -123,7 +125,8 @@ void measure_scalars(Table& table, const Scalars& zr) {
   table["invert_zr"] = best(kMost, [&] { zr.invert(values); });
   table["hash_zr"] = best(kMost, [&] {
     for (Scalar& value : values) {
-      value = zr.reduce(expand_message("a message of about thirty bytes", "TIMING", 48));
+      value = zr.reduce(
+          expand_message("a message of about thirty bytes", {Expander::Sha256, "TIMING"}, 48));
     }
   });
 }

@@ -12,6 +12,8 @@
 #include <string_view>
 #include <vector>
 
+#include "curves/expand_message.hpp"
+
 namespace autobatch::curve {
 
 // Each value has one representation, so equal values have equal words. A curve with a smaller field
@@ -91,7 +93,7 @@ class PointGroup : public Group<E> {
  public:
   // Hashes as in RFC 9380. With `late` the cofactor is not cleared, and the results may only go to
   // `judge`, as SubgroupStatus::Uncleared.
-  virtual void hash(In<std::string_view> messages, std::string_view tag, bool late, Out<E>,
+  virtual void hash(In<std::string_view> messages, const HashMethod&, bool late, Out<E>,
                     unsigned threads) const = 0;
 };
 

@@ -2,17 +2,13 @@
 
 #include <blst.h>
 
-#include <stdexcept>
-
 #include "curves/cancellation.hpp"
 #include "curves/keccak.hpp"
 
 namespace autobatch::curve {
 namespace {
 
-// A long domain is one byte for its method, padding up to kTagStart, and then the tag.
-constexpr std::size_t kTagStart = 256;
-constexpr char kIncrement = 'i';
+constexpr std::size_t kMostTagBytes = 255;
 constexpr std::size_t kDigestBytes = 32, kKeccakBlockBytes = 136;
 
 const std::uint8_t* raw(std::string_view text) {
@@ -24,7 +20,7 @@ std::string with_length(std::string_view tag) { return std::string(tag) + char(t
 
 // Section 5.3.3: a tag of more than 255 bytes is replaced by its hash.
 std::string shortened(Expander expander, std::string_view tag) {
-  if (tag.size() < kTagStart) return std::string(tag);
+  if (tag.size() <= kMostTagBytes) return std::string(tag);
   const std::string text = std::string("H2C-OVERSIZE-DST-").append(tag);
   if (expander == Expander::Keccak256) return keccak256(text);
   if (expander == Expander::Shake128) return shake128(text, kDigestBytes);
@@ -71,31 +67,17 @@ std::optional<Expander> find_expander(std::string_view name) {
   return std::nullopt;
 }
 
-std::string domain_of(Expander expander, std::string_view tag) {
-  const std::size_t start = expander == Expander::Sha256 ? 0 : kTagStart;
-  return std::string(start, char(expander)) + shortened(expander, tag);
-}
+HashMethod::HashMethod(Expander with, std::string_view domain_tag)
+    : expander(with), tag(shortened(with, domain_tag)) {}
 
-std::string_view increment_domain() {
-  static const auto& kDomain = *new std::string(kTagStart, kIncrement);
-  return kDomain;
-}
-
-std::string expand_message(std::string_view message, std::string_view domain, std::size_t length) {
+std::string expand_message(std::string_view message, const HashMethod& method, std::size_t length) {
   cancellation_point_for_bytes(message.size());
   if (length == 0) return "";
-  if (domain.size() < kTagStart) return xmd_sha256(message, domain, length);
-  const std::string_view tag = domain.substr(kTagStart);
-  switch (Expander(domain[0])) {
-    case Expander::Keccak256:
-      return xmd_keccak256(message, tag, length);
-    case Expander::Shake128:
-      return shake128(xof_input(message, tag, length), length);
-    case Expander::Shake256:
-      return shake256(xof_input(message, tag, length), length);
-    default:
-      throw std::logic_error("this domain has no expander");
-  }
+  const Expander expander = method.expander.value();
+  if (expander == Expander::Sha256) return xmd_sha256(message, method.tag, length);
+  if (expander == Expander::Keccak256) return xmd_keccak256(message, method.tag, length);
+  const std::string input = xof_input(message, method.tag, length);
+  return expander == Expander::Shake128 ? shake128(input, length) : shake256(input, length);
 }
 
 }  // namespace autobatch::curve

@@ -20,7 +20,7 @@
 //                            subgroup by m and maps the whole curve to itself; kParts = 1 for none
 //   in_subgroup(e)           the exact subgroup check
 //   generator(), encode(e), decode(texts, out, faults), secret_power(e, k)
-//   map(messages, tag, out), clear(e)
+//   map(messages, method, out), clear(e)
 //                            for points only. A hash is `map` and then `clear`, which clears the
 //                            cofactor: a homomorphism that commutes with `endomorphism`
 //

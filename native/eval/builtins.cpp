@@ -117,8 +117,8 @@ Id expand(const Call& call, std::size_t row) {
   const Int length = call.integer(2, row);
   if (length < 0 || length > Int(kMostXmdBytes)) return kOutOfRange;
   call.charge(call.text(0, row).size() + call.text(1, row).size() + std::size_t(length));
-  const std::string domain = curve::domain_of(kExpander, call.text(1, row));
-  return call.store.add(curve::expand_message(call.text(0, row), domain, std::size_t(length)));
+  const curve::HashMethod method(kExpander, call.text(1, row));
+  return call.store.add(curve::expand_message(call.text(0, row), method, std::size_t(length)));
 }
 
 template <std::string (*hash)(std::string_view, std::size_t)>

@@ -98,7 +98,7 @@ std::string sha256(std::string_view message) {
 }
 
 std::string xmd(std::string_view message, std::string_view tag, std::size_t length) {
-  return curve::expand_message(message, curve::domain_of(curve::Expander::Sha256, tag), length);
+  return curve::expand_message(message, {curve::Expander::Sha256, tag}, length);
 }
 
 }  // namespace autobatch::columns

@@ -17,12 +17,12 @@ constexpr std::size_t kHashToFieldBytes = 48;
 constexpr std::size_t kKeptLists = 16, kMostKeptMessageBytes = 1 << 17;
 
 // Nothing if the row names an expander that does not exist.
-std::optional<std::string> domain(const Call& call, std::size_t row) {
-  if (call.args.size() == 1) return std::string(curve::increment_domain());
+std::optional<curve::HashMethod> method_of(const Call& call, std::size_t row) {
+  if (call.args.size() == 1) return curve::HashMethod();
   const std::optional<curve::Expander> expander =
       call.args.size() == 2 ? curve::Expander::Sha256 : curve::find_expander(call.text(2, row));
   if (!expander) return std::nullopt;
-  return curve::domain_of(*expander, call.text(1, row));
+  return curve::HashMethod(*expander, call.text(1, row));
 }
 
 // Whether the operands come from constants and loop indices alone, as those of a list of generators
@@ -50,18 +50,18 @@ bool is_fixed_sequence(const Graph& graph, const Node& hash) {
 struct Request {
   const curve::Curve* curve;
   bool late;
-  std::string domain;
+  curve::HashMethod method;
   std::vector<std::string> messages;
   bool operator==(const Request&) const = default;
 };
 
 template <class E>
-std::vector<E> points_of(const Call& call, const std::string& domain,
+std::vector<E> points_of(const Call& call, const curve::HashMethod& method,
                          const std::vector<std::string_view>& messages) {
   const bool late = call.node.pending == Pending::CofactorClearing;
   const auto compute = [&] {
     std::vector<E> points(messages.size());
-    call.store.group<E>().hash(messages, domain, late, points, call.context.threads);
+    call.store.group<E>().hash(messages, method, late, points, call.context.threads);
     return points;
   };
   std::size_t bytes = 0;
@@ -69,21 +69,21 @@ std::vector<E> points_of(const Call& call, const std::string& domain,
   if (bytes > kMostKeptMessageBytes || !is_fixed_sequence(call.graph, call.node)) return compute();
   // Never destroyed: a thread may still be verifying at exit.
   static auto& kept = *new curve::LruCache<Request, std::vector<E>, kKeptLists>;
-  const Request request{&call.store.curve, late, domain, {messages.begin(), messages.end()}};
+  const Request request{&call.store.curve, late, method, {messages.begin(), messages.end()}};
   return *kept.get(request, [&] { return std::make_shared<const std::vector<E>>(compute()); });
 }
 
-Ids hash_all(const Call& call, const std::string& domain,
+Ids hash_all(const Call& call, const curve::HashMethod& method,
              const std::vector<std::string_view>& messages) {
   Store& store = call.store;
-  if (call.node.shape.type == Type::G1) return store.add_all(points_of<G1>(call, domain, messages));
-  if (call.node.shape.type == Type::G2) return store.add_all(points_of<G2>(call, domain, messages));
+  if (call.node.shape.type == Type::G1) return store.add_all(points_of<G1>(call, method, messages));
+  if (call.node.shape.type == Type::G2) return store.add_all(points_of<G2>(call, method, messages));
   std::vector<Scalar> scalars;
   scalars.reserve(messages.size());
   for (const std::string_view message : messages) {
     curve::cancellation_point_in_loop(scalars.size());
     scalars.push_back(
-        store.curve.zr().reduce(curve::expand_message(message, domain, kHashToFieldBytes)));
+        store.curve.zr().reduce(curve::expand_message(message, method, kHashToFieldBytes)));
   }
   return store.add_all(scalars);
 }
@@ -94,13 +94,13 @@ Ids hash_kernel(const Call& call) {
   const auto operand = [&](std::size_t i, Id row) {
     return i < call.args.size() ? call.args[i][row] : Id{0};
   };
-  std::map<std::pair<Id, Id>, Ids> rows_by_domain;
+  std::map<std::pair<Id, Id>, Ids> rows_by_method;
   for (Id row = 0; row < call.rows; ++row) {
-    rows_by_domain[{operand(1, row), operand(2, row)}].push_back(row);
+    rows_by_method[{operand(1, row), operand(2, row)}].push_back(row);
   }
   Ids out(call.rows, kOutOfRange);
-  for (const auto& [_, rows] : rows_by_domain) {
-    const std::optional<std::string> common = domain(call, rows[0]);
+  for (const auto& [_, rows] : rows_by_method) {
+    const std::optional<curve::HashMethod> common = method_of(call, rows[0]);
     if (!common) continue;
     std::vector<std::string_view> messages(rows.size());
     for (std::size_t i = 0; i < rows.size(); ++i) messages[i] = call.text(0, rows[i]);

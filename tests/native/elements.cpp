@@ -137,7 +137,7 @@ void hashes_as_blst(void (*hash)(Point*, const byte*, size_t, const byte*, size_
     for (std::size_t size = 0; size < 140; size += 2) messages.push_back(any_bytes(size));
     const std::vector<std::string_view> views(messages.begin(), messages.end());
     std::vector<E> points(messages.size());
-    group<E>().hash(views, domain_of(Expander::Sha256, tag), false, points, 2);
+    group<E>().hash(views, {Expander::Sha256, tag}, false, points, 2);
     for (std::size_t i = 0; i < messages.size(); ++i) {
       Point point;
       Affine expected;

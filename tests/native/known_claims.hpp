@@ -114,8 +114,8 @@ struct Signatures {
     const std::vector<std::string_view> views(messages.begin(), messages.end());
     std::vector<S> cleared(views.size());
     hashes.elements = cleared;
-    group<S>().hash(views, "TAG", false, cleared, 1);
-    group<S>().hash(views, "TAG", true, hashes.elements, 1);
+    group<S>().hash(views, {Expander::Sha256, "TAG"}, false, cleared, 1);
+    group<S>().hash(views, {Expander::Sha256, "TAG"}, true, hashes.elements, 1);
     keys.elements = powers<K>({group<K>().generator()}, Numbers(secrets.size()), secrets);
     signatures = {powers(cleared, hashes.ids, own), SubgroupStatus::Unchecked};
   }

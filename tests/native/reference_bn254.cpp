@@ -21,7 +21,7 @@ template <>
 std::vector<G2> outside_elements_on_bn254() {
   const std::string_view message = "any";
   std::vector<G2> points(1);
-  curve.g2().hash({&message, 1}, "TAG", true, points, 1);
+  curve.g2().hash({&message, 1}, {Expander::Sha256, "TAG"}, true, points, 1);
   const G2 outside = times(points[0], zr.order());
   for (const std::uint64_t order : {5864401, 10069}) {
     Scalar cofactor = uint256::sub(uint256::add(bn254::kPrime, bn254::kPrime), zr.order());

@@ -91,11 +91,11 @@ void map_columns(const Column<Field>& u, Out<Affine<Field>> out) {
 }
 
 template <class Field>
-void map_messages(In<std::string_view> messages, std::string_view tag, Out<Affine<Field>> out) {
+void map_messages(In<std::string_view> messages, const HashMethod& method, Out<Affine<Field>> out) {
   Column<Field> u(2 * messages.size());
   for (std::size_t i = 0; i < messages.size(); ++i) {
     const std::string expanded =
-        expand_message(messages[i], tag, 2 * kBytesForFp * (sizeof(Field) / sizeof(Fp)));
+        expand_message(messages[i], method, 2 * kBytesForFp * (sizeof(Field) / sizeof(Fp)));
     std::string_view bytes = expanded;
     take(bytes, u[2 * i]);
     take(bytes, u[2 * i + 1]);
@@ -131,13 +131,13 @@ Affine<Fp> try_and_increment(std::string_view message) {
 void map_to_curve(const std::vector<Fp>& u, Out<Affine<Fp>> out) { map_columns<Group1>(u, out); }
 void map_to_curve(const std::vector<Fp2>& u, Out<Affine<Fp2>> out) { map_columns<Group2>(u, out); }
 
-void Group1::map(In<std::string_view> messages, std::string_view tag, Out<Element> out) {
-  if (tag != increment_domain()) return map_messages(messages, tag, out);
+void Group1::map(In<std::string_view> messages, const HashMethod& method, Out<Element> out) {
+  if (method.expander) return map_messages(messages, method, out);
   std::ranges::transform(messages, out.begin(), try_and_increment);
 }
 
-void Group2::map(In<std::string_view> messages, std::string_view tag, Out<Element> out) {
-  map_messages(messages, tag, out);
+void Group2::map(In<std::string_view> messages, const HashMethod& method, Out<Element> out) {
+  map_messages(messages, method, out);
 }
 
 }  // namespace autobatch::curve::bls12_381

@@ -26,7 +26,7 @@ struct Group1 : PointArithmetic<Fp> {
   static std::string encode(const Element&);
   static void decode(In<std::string_view>, Out<Element>, Out<Fault>);
   static Element secret_power(const Element&, const Scalar&);
-  static void map(In<std::string_view> messages, std::string_view tag, Out<Element>);
+  static void map(In<std::string_view> messages, const HashMethod&, Out<Element>);
   static Sum clear(const Element& p) { return lift(p); }
   static auto* kernels() { return Parameters::kernels() ? &Parameters::kernels()->g1 : nullptr; }
 };
@@ -49,7 +49,7 @@ struct Group2 : PointArithmetic<Fp2> {
   static std::string encode(const Element&);
   static void decode(In<std::string_view>, Out<Element>, Out<Fault>);
   static Element secret_power(const Element&, const Scalar&);
-  static void map(In<std::string_view> messages, std::string_view tag, Out<Element>);
+  static void map(In<std::string_view> messages, const HashMethod&, Out<Element>);
   static Sum clear(const Element&);
   static auto* kernels() { return Parameters::kernels() ? &Parameters::kernels()->g2 : nullptr; }
 };

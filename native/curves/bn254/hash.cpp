@@ -93,13 +93,14 @@ class Svdw {
 };
 
 template <class G>
-void map_all(In<std::string_view> messages, std::string_view tag, Out<typename G::Element> out) {
+void map_all(In<std::string_view> messages, const HashMethod& method,
+             Out<typename G::Element> out) {
   using Field = typename Svdw<G>::Field;
   constexpr std::size_t kBytes = sizeof(Field) / sizeof(Fp) * kBytesForFp;
   static const Svdw<G> svdw;
   std::vector<Field> us(2 * messages.size());
   for (std::size_t i = 0; i < messages.size(); ++i) {
-    const std::string bytes = expand_message(messages[i], tag, 2 * kBytes);
+    const std::string bytes = expand_message(messages[i], method, 2 * kBytes);
     reduce(bytes, us[2 * i]);
     reduce(std::string_view(bytes).substr(kBytes), us[2 * i + 1]);
   }
@@ -137,13 +138,13 @@ void try_and_increment(In<std::string_view> messages, Out<Group1::Element> out) 
 
 }  // namespace
 
-void Group1::map(In<std::string_view> messages, std::string_view tag, Out<Element> out) {
-  if (tag == increment_domain()) return try_and_increment(messages, out);
-  map_all<Group1>(messages, tag, out);
+void Group1::map(In<std::string_view> messages, const HashMethod& method, Out<Element> out) {
+  if (!method.expander) return try_and_increment(messages, out);
+  map_all<Group1>(messages, method, out);
 }
 
-void Group2::map(In<std::string_view> messages, std::string_view tag, Out<Element> out) {
-  map_all<Group2>(messages, tag, out);
+void Group2::map(In<std::string_view> messages, const HashMethod& method, Out<Element> out) {
+  map_all<Group2>(messages, method, out);
 }
 
 }  // namespace autobatch::curve::bn254
