@@ -178,7 +178,7 @@ void Evaluation::count_against_limits() {
 std::size_t Evaluation::count_looped_equations() {
   std::size_t count = 0;
   for (const Step& step : graph_.steps) {
-    if (step.reason != kEquationFails || !graph_.scopes[step.scope].from_record) continue;
+    if (!step.is_equation || !graph_.scopes[step.scope].from_record) continue;
     for (const Id iterations : extents(step.scope).iterations) count += iterations;
   }
   return count;

@@ -1,7 +1,6 @@
 // The Verifier of <autobatch/verifier.hpp>. Its constructor runs each program's two functions once,
 // to record their graphs. chunk_stream.cpp does the verifying.
 #include <algorithm>
-#include <set>
 
 #include "eval/early_work.hpp"
 #include "eval/evaluation.hpp"
@@ -69,6 +68,7 @@ void require_lower(const char* name, std::optional<std::size_t> lower, std::size
 
 // Both functions state the conditions first. What `single` requires after those are the equations.
 // `combined` may go on to require that values of the equations are defined, with their reason.
+// No condition has that reason: an author's sentence always follows the condition's name.
 void mark_equations(records::Scheme& scheme) {
   std::size_t required = 0, conditions = 0;
   for (const columns::Step& step : scheme.combined.steps) {
@@ -82,10 +82,9 @@ void mark_equations(records::Scheme& scheme) {
 }
 
 bool names_equations(const records::Scheme& scheme) {
-  std::set<std::string_view> given{columns::kEquationFails};
-  for (const columns::Step& step : scheme.combined.steps) given.insert(step.reason);
-  return std::ranges::any_of(
-      scheme.single.steps, [&](const columns::Step& step) { return !given.contains(step.reason); });
+  return std::ranges::any_of(scheme.single.steps, [](const columns::Step& step) {
+    return step.is_equation && step.reason != columns::kEquationFails;
+  });
 }
 
 records::Scheme compile(const curve::Curve& curve, const Program& program, bool mixed) {

@@ -227,6 +227,17 @@ def test_a_reason_has_the_name_of_the_equation():
     assert {k: scheme.reference.trace(records[k]).reason for k in NAMED_REASONS} == NAMED_REASONS
 
 
+@pytest.mark.parametrize("sentence", ["it is wrong", EQUATION_FAILS])
+def test_a_condition_and_an_equation_may_have_one_sentence(sentence):
+    block = ["BEGIN :: reasons", f'verify := "{sentence}"', "END :: reasons"]
+    scheme = text(*block, "verify := { k > 0 and e(a, g) == e(b, g) }")
+    records = [scheme.record(k=k, a=a, b=1) for k, a in [(0, 1), (1, 2), (1, 1)]]
+    for mode in ("single", "batch"):
+        result = scheme.verifier.verify_batch(records, mode=mode)
+        assert result.reasons == dict.fromkeys([0, 1], f"verify: {sentence}")
+        assert result.codes == {0: "condition", 1: "equation"}
+
+
 @pytest.mark.parametrize("mode", ["batch", "single"])
 def test_the_charm_target_gives_the_same_reasons(monkeypatch, mode):
     charm = model_charm.install(monkeypatch)

@@ -194,8 +194,8 @@ class CharmVerifier:
         return miller_loops
 
     def _names_equations(self, name: str) -> bool:
-        given = {_EQUATION_FAILS, *(verdict.detail for verdict in self._combined[name])}
-        return any(verdict.detail not in given for verdict in self._single[name])
+        single = self._single[name]
+        return any(each.is_equation and each.detail != _EQUATION_FAILS for each in single)
 
     def _terms(self, chunk: Chunk, name: str, inputs: dict[str, Any], batched: bool) -> list[Term]:
         if batched:
