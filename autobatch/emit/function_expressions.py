@@ -170,7 +170,16 @@ class Values:
             args.insert(builtin.type_position, self.need(node.of.name))
         if builtin.takes_its_name:
             args.insert(0, PYTHON.string(builtin.name))
-        return self._curve("scalar" if node.name == "to_zr" else builtin.method, *args)
+        code = self._curve("scalar" if node.name == "to_zr" else builtin.method, *args)
+        return self._typed(code, node.of) if builtin.method == "call" else code
+
+    def _typed(self, code: Code, of: Type) -> Code:
+        """Gives a static type to the result of `Curve.call`, which serves many built-ins."""
+        if of == ZR:
+            return self._curve("scalar", code.text)
+        if of.is_list:
+            return _call(f"list[{self.annotation(of.args[0])}]", code.text)
+        return _call("bytes" if of in TEXTS else self.annotation(of), code.text)
 
     def _loop(self, node: Loop) -> Code:
         over = self.range(node.range.start, node.range.stop)
