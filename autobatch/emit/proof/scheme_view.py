@@ -26,7 +26,6 @@ from autobatch.emit.proof.formula import Formula
 from autobatch.emit.proof.glyphs import DEFINES
 from autobatch.emit.proof.loops import with_few_indices
 from autobatch.emit.proof.names import SchemeNames, term_tree
-from autobatch.emit.proof.notation import stem
 from autobatch.emit.proof.written_view import WrittenView
 from autobatch.ir.expr import Draw, Expr, Input, Named, Param, Var, walk
 from autobatch.ir.ops import is_op, product
@@ -149,10 +148,6 @@ class SchemeView:
         nodes = (node for node in self._names.nodes if isinstance(node, Draw))
         names = dict.fromkeys(node.name for node in nodes if node.kind == "random")
         return tables.listed(self._names.symbols[name] for name in names)
-
-    @property
-    def abbreviation(self) -> Math | None:
-        return next((Math(stem(symbol)) for symbol in self._abbreviations.values()), None)
 
     @property
     def local_variables(self) -> list[tuple[Inlines, Math]]:
