@@ -2,7 +2,7 @@
 
 `programs.py` prints the single and the combined check, through `statements.py` and
 `expressions.py`. Python, C++ and Charm share that code, and `dialects.py` holds their differences.
-`functions.py` prints a scheme's own functions for the Python target.
+`functions.py` prints a scheme's own functions for the Python and Charm targets.
 """
 
 from __future__ import annotations

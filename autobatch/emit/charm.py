@@ -1,17 +1,20 @@
 """The Charm target: the Python target's two checks, for a runtime on Charm's own elements.
 
 For a scheme that was imported from a Charm class it also prints `record`, which makes a record from
-the arguments of that class's `verify`.
+the arguments of that class's `verify`. For any other it prints the scheme's own functions.
 """
 
 from __future__ import annotations
 
 import ast
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 
 from autobatch.compiled import Compiled
+from autobatch.emit import line_breaking
 from autobatch.emit.dialects import PYTHON
+from autobatch.emit.functions import Functions, print_functions
 from autobatch.emit.names import module_name
 from autobatch.emit.plan_file import plan_files
 from autobatch.emit.programs import RUNTIME_API, programs
@@ -60,19 +63,35 @@ def _module(compiled: Compiled) -> str:
         raise AutoBatchError(
             f"{compiled.name}: an imported scheme and one in SDL need a Charm verifier each"
         )
-    runtime = {*_RUNTIME, *runtime_names(printed), *["Unreadable"] * bool(arguments)}
+    functions = Functions("", {}, (), ()) if python or arguments else _functions(compiled)
+    standard = defaultdict(tuple, functions.imports, functools=("lru_cache",))
+    standard["collections.abc"] += ("Iterable",)
+    standard["types"] += ("SimpleNamespace",) * bool(functions.text)
+    standard["typing"] += ("Any",) * bool(arguments)
+    runtime = {*_RUNTIME, *runtime_names(printed), *functions.runtime}
+    runtime.update(["Unreadable"] * bool(arguments))
+    exported = ", ".join(f"{name}={name}" for own in functions.names for name in own.values())
     text = render(
         "verifier.charm.py.j2",
         summary=summary(compiled, with_digest=True, curve="a Charm PairingGroup"),
+        standard=[import_line(*entry) for entry in sorted(standard.items()) if entry[1]],
         runtime=import_line("autobatch.runtime", runtime),
         programs=printed,
         api=RUNTIME_API,
         symmetric=header.symmetric,
         python=python,
         arguments=arguments,
+        functions=functions.text,
+        exported=line_breaking.PYTHON.wrap(f"return _curve.exported({exported})"),
     )
     replay_charm(text, compiled)
     return text
+
+
+def _functions(compiled: Compiled) -> Functions:
+    mixed = len(compiled.parts) > 1
+    schemes = [(f"{p.scheme.header.name}_" if mixed else "", p.scheme) for p in compiled.parts]
+    return print_functions(schemes, taken=("CharmCurve", "group", "self"), own_curve=False)
 
 
 def _arguments(header: Header) -> _Arguments | None:

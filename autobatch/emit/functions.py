@@ -60,8 +60,13 @@ class _Printed:
     body: list[str]
 
 
-def print_functions(schemes: Sequence[tuple[str, Scheme]], taken: Iterable[str] = ()) -> Functions:
-    """The functions of schemes on one curve, each under its prefix, with the helpers they use."""
+def print_functions(
+    schemes: Sequence[tuple[str, Scheme]], taken: Iterable[str] = (), *, own_curve: bool = True
+) -> Functions:
+    """The functions of schemes on one curve, each under its prefix, with the helpers they use.
+
+    Without `own_curve`, the code around them must define `_curve`.
+    """
     module = python_names([*taken, *_IMPORTED])
     needs: set[str] = set()
     printed: list[_Printed] = []
@@ -79,6 +84,8 @@ def print_functions(schemes: Sequence[tuple[str, Scheme]], taken: Iterable[str] 
         ]
         params += [(name, param.value) for param, name in numbers.items()]
         names.append(own)
+    if not own_curve:
+        needs.discard("_curve")
     needs.update(*(used for helper, used in _HELPERS.items() if helper in needs))
     curve = schemes[0][1].header.curve
     # A signer may build longer lists than a record holds.

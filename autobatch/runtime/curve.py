@@ -99,7 +99,7 @@ class Curve:
         return cast(G1, self._op("try_and_increment", text))
 
     def concat(self, *values: object) -> bytes:
-        return bytes(self._op("concat", *_members(values)))
+        return bytes(self._op("concat", *flattened(values)))
 
     def _whole(self, value: object) -> object:
         return self.concat(value) if isinstance(value, tuple) else value
@@ -114,7 +114,7 @@ class Curve:
         return bytes(self._op("xmd", text, tag, length))
 
     def join(self, *texts: Text | Sequence[Text | None]) -> bytes:
-        return bytes(self._op("join", *_members(texts)))
+        return bytes(self._op("join", *flattened(texts)))
 
     def slice(self, text: Text, start: int, stop: int) -> bytes:
         return bytes(self._op("slice", text, start, stop))
@@ -143,9 +143,10 @@ class Curve:
         return bytes(self._op(name, text))
 
 
-def _members(values: tuple[object, ...]) -> Iterator[object]:
+def flattened(values: tuple[object, ...]) -> Iterator[object]:
+    """The values, with each bundle's members in its place."""
     for value in values:
         if isinstance(value, tuple):
-            yield from _members(value)
+            yield from flattened(value)
         else:
             yield value

@@ -6,6 +6,7 @@ itself is imported only when a verifier is made.
 """
 
 from autobatch.runtime.charm.arguments import Attribute, extract
+from autobatch.runtime.charm.signing import CharmCurve
 from autobatch.runtime.charm.verifier import CharmVerifier, PairingGroup
 
-__all__ = ["Attribute", "CharmVerifier", "PairingGroup", "extract"]
+__all__ = ["Attribute", "CharmCurve", "CharmVerifier", "PairingGroup", "extract"]

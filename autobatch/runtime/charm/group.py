@@ -63,6 +63,10 @@ class Group:
         prime = sum(self._ordinate(point) for point in (first, ~first))
         self._g1_is_whole_curve = prime + 3 + 2 * math.isqrt(prime) < 2 * self.order
 
+    def require_symmetric(self, needed: bool) -> None:
+        if needed and not self.symmetric:
+            raise ValueError("the scheme needs a symmetric pairing, such as SS512")
+
     def _ordinate(self, point: Any) -> int:
         data = base64.b64decode(self.charm.serialize(point, False)[2:])
         return int.from_bytes(data[len(data) // 2 :], "big")

@@ -57,6 +57,10 @@ class Statement:
     block: list[Statement]
 
 
+def result_type(name: str, args: Sequence[Step]) -> str:
+    return _RESULT.get(name) or _native.result_type(name) or args[name == "select"].type
+
+
 class Steps:
     """The builder behind a `Batch`. It trusts the types, which the compiler has checked."""
 
@@ -105,8 +109,7 @@ class Steps:
             of = args[0].type[5:-1]
         elif name == "list":
             of = f"list{{{args[0].type}}}"
-        of = of or _RESULT.get(name) or _native.result_type(name) or args[name == "select"].type
-        return self._add(name, of, args)
+        return self._add(name, of or result_type(name, args), args)
 
     def open(self, start: int, stop: int) -> int:
         index = self._add("index", "Int", [self._steps[start], self._steps[stop]])

@@ -55,8 +55,7 @@ class CharmVerifier:
             raise ValueError(f"this verifier needs a newer AutoBatch: its interface is {api}")
         self.group, self.programs = group, tuple(programs)
         self._group = group if isinstance(group, Group) else Group(group, python)
-        if symmetric and not self._group.symmetric:
-            raise ValueError("the scheme needs a symmetric pairing, such as SS512")
+        self._group.require_symmetric(symmetric)
         self._reader = self._reader_class(self._group, max(p.limits.elements for p in programs))
         self._limits = {p.name: p.limits for p in programs}
         self._lower: dict[str, int] = {}  # from `with_limits`
