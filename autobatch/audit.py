@@ -139,7 +139,7 @@ def _compare_code(report: Report, compiled: Compiled) -> None:
         # A target was delivered only if a file with the verifier's name is there. Another file,
         # such as CMakeLists.txt, may belong to another verifier, and the C target includes the C++.
         own = (name for name in present if name not in earlier)
-        whole = any(name.startswith((f"{stem}.", f"{stem}/")) for name in own)
+        whole = any(name.startswith((f"{stem}.", f"{stem}/", f"{stem}_charm.py")) for name in own)
         earlier |= files.keys()
         wanted |= {name: files[name] for name in (files if whole else present)}
         delivered |= whole

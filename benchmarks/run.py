@@ -50,6 +50,7 @@ TABLES: dict[str, Callable[[], str]] = {
     "flood": flood.throughput,
     "mixes": mixes.ratios,
     "charm": charm_target.speed_ups,
+    "symmetric": charm_target.symmetric_proofs,
 }
 
 

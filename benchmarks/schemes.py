@@ -17,7 +17,7 @@ from autobatch.cost.table import load_table
 from autobatch.ir.plan import Estimate
 from autobatch.loading import afresh, load_compiled
 from autobatch.options import Options
-from autobatch.pipeline import compile_scheme
+from autobatch.pipeline import analyse_scheme, compile_scheme
 from autobatch.runtime import Mode, Record
 from autobatch.sources import bundled
 
@@ -67,11 +67,16 @@ def row(name: str, costs: str) -> list[str]:
     ]
 
 
+def is_symmetric(name: str) -> bool:
+    """The native runtime cannot run such a scheme. charm_target.py measures it."""
+    return analyse_scheme(name, Options())[0][0].header.symmetric
+
+
 def all_schemes() -> str:
     with tempfile.TemporaryDirectory() as folder:
         # The committed prices may be another machine's, and would then say nothing of the model.
         costs = str(Path(folder, "costs.json"))
         run(sys.executable, "-m", "autobatch", "calibrate", "-o", costs)
-        rows = [row(name, costs) for name in bundled()]
+        rows = [row(name, costs) for name in bundled() if not is_symmetric(name)]
     heads = ["Single, µs", "Batched, µs", "Gain", "Error of estimate: single", "Batched"]
     return table(["Scheme", *heads], rows)

@@ -6,25 +6,29 @@ from collections.abc import Callable
 from pathlib import Path
 
 from autobatch import emit
+from autobatch.authoring.targets import default_targets
 from autobatch.compiled import Compiled
+from autobatch.emit.proof import proof_files
 from autobatch.options import Options
 from autobatch.pipeline import compile_scheme
-from autobatch.sources import bundled
+from autobatch.sources import bundled, locate
 
 ROOT = Path(__file__).resolve().parents[1]
 MIXED = ("chch+hess",)
-FOLDERS = {"generated": ("python", "cpp"), "proofs": ("proof",)}  # and the targets that each holds
+FOLDERS = ("generated", "proofs")
 
 
 def outputs(compiled: Callable[[str], Compiled]) -> dict[Path, str]:
     """The text of every committed file, given a function that compiles a scheme by its name."""
-    return {
-        ROOT / folder / file: text
-        for scheme in map(compiled, (*bundled(), *MIXED))
-        for folder, targets in FOLDERS.items()
-        for target in targets
-        for file, text in emit.files(scheme, target).items()
-    }
+    generated, proofs = (ROOT / folder for folder in FOLDERS)
+    files = {}
+    for name in (*bundled(), *MIXED):
+        scheme = compiled(name)
+        targets = default_targets(scheme, locate(name), generated)
+        for target in targets:
+            files |= {generated / file: text for file, text in emit.files(scheme, target).items()}
+        files |= {proofs / file: text for file, text in proof_files(scheme, targets).items()}
+    return files
 
 
 def present() -> list[Path]:

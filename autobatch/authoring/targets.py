@@ -17,12 +17,12 @@ _NATIVE = ("python", "cpp")
 def default_targets(compiled: Compiled, sources: tuple[Path, ...], folder: Path) -> tuple[str, ...]:
     """Python and C++, and for a Charm class also Charm.
 
-    A class gets only the Charm target if it is symmetric, which the native runtime cannot run, or
-    if the generated NAME.py would replace the class's own file.
+    A symmetric scheme, which the native runtime cannot run, gets only the Charm target. So does a
+    class whose own file the generated NAME.py would replace.
     """
-    if not all(map(is_charm, sources)):
+    if compiled.parts[0].scheme.header.symmetric:
+        return ("charm",)
+    if not sources or not all(map(is_charm, sources)):
         return _NATIVE
     replaced = (folder / f"{compiled.name}.py").resolve() in (path.resolve() for path in sources)
-    return (
-        ("charm",) if replaced or compiled.parts[0].scheme.header.symmetric else (*_NATIVE, "charm")
-    )
+    return ("charm",) if replaced else (*_NATIVE, "charm")

@@ -9,7 +9,7 @@ import click
 
 from autobatch.authoring.targets import default_targets
 from autobatch.authoring.writing import write_generated
-from autobatch.cli.output import say, say_json, warn
+from autobatch.cli.output import note, say, say_json, warn
 from autobatch.cli.parameters import force_option, json_option, output_option, takes_scheme
 from autobatch.errors import AutoBatchError
 from autobatch.options import Options
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     type=click.Choice(["python", "cpp", "c", "rust", "charm", "sdl"]),
     multiple=True,
     help="Which verifier to write; may be repeated. "
-    "Default: python and cpp, and charm for a Charm class.",
+    "Default: python and cpp, and charm for a Charm class; only charm for a symmetric scheme.",
 )
 @click.option(
     "--standalone",
@@ -66,6 +66,8 @@ def command(
     warn(compiled.warnings)
     files: dict[str, str | bytes] = {}
     sources = locate(scheme)
+    if compiled.parts[0].scheme.header.symmetric and not targets:
+        note(f"note: {compiled.name} is symmetric, so only its Charm verifier is written")
     targets = targets or default_targets(compiled, sources, folder)
     for target in dict.fromkeys(targets):
         files |= target_files(compiled, target)

@@ -26,6 +26,20 @@ def test_the_default_is_python_and_cpp(one_bad):
     assert runpy.run_path("new/out/bls.py")["verify_batch"](one_bad).invalid == [1]
 
 
+def test_a_symmetric_scheme_gets_the_charm_target_alone_which_passes_an_audit():
+    Path("one.sdl").write_text(
+        "name := one; setting := symmetric\nBEGIN :: types\na := G1; b := G1\nEND :: types\n"
+        "verify := { e(a, b) == e(b, b) }\n"
+    )
+    status, _, err = run("compile", "one.sdl", "-o", "out")
+    assert (status, err) == (0, "note: one is symmetric, so only its Charm verifier is written\n")
+    assert contents("out").keys() == {"one_charm.py", "one.plan.json"}
+    assert run("audit", "out").status == 0
+    assert run("compile", "one.sdl", "--target", "charm", "-o", "out").err == ""
+    status, _, err = run("compile", "one.sdl", "--target", "cpp", "-o", "native")
+    assert status == 2 and "use --target charm" in err and not Path("native").exists()
+
+
 def test_a_file_alone_means_compile():
     Path("é s.sdl").write_text(BLS)
     files = run("é s.sdl", "--target", "python", "--json").json["files"]

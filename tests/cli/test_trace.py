@@ -7,7 +7,7 @@ from support.all_modes import Text, source
 from support.cases import slow_except
 from support.command import json_lines, run
 from support.small_schemes import branch, function, loop, precompute, verify
-from support.targets import VARIED
+from support.targets import SYMMETRIC, VARIED
 
 from autobatch.sources import bundled
 
@@ -96,6 +96,10 @@ def test_the_text_of_a_bundled_scheme_judges_its_samples(name):
     needs_pins = name in bundled() and "\npinned :=" in bundled()[name].read_text(encoding="utf-8")
     written, read = ([option, "pins.json"] * needs_pins for option in ("--shared-out", "--shared"))
     records = run("sample", name, *small, *written, "-n", 3, "--invalid", 1).out.encode()
+    if name in SYMMETRIC:  # `verify` refuses logarithms
+        statuses = [run("trace", name, "-", "--record", k, stdin=records).status for k in range(3)]
+        assert sorted(statuses) == [0, 0, 1]
+        return
     arguments = ["verify", name, *small, *read, "-", "--json"]
     found = [
         run(*arguments, "--mode", mode, stdin=records).json["invalid"]

@@ -29,7 +29,7 @@ def run(verifier, records, mode="batch"):
     return result.miller_loops
 
 
-@pytest.mark.parametrize("name", [*targets.SCHEMES, *targets.MIXED])
+@pytest.mark.parametrize("name", [*targets.NATIVE, *targets.MIXED])
 def test_bundled_schemes(name):
     records = samples(name, 12)
     agrees = int.__le__ if name in BY_CHANCE else int.__eq__

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from support.subjects import samples
-from support.targets import ROOT, python_module
+from support.targets import ROOT, SYMMETRIC, python_module
 
 from autobatch.sources import bundled
 
@@ -15,7 +15,8 @@ TABLE = re.findall(r"^\| `([\w+]+)`[^|]*\| (\d+) \| (\d+) \| (\d*)", PAGE, re.M)
 def test_the_counts_are_those_that_the_generated_files_state():
     assert {name for name, *_ in TABLE} == {*bundled(), "chch+hess"}
     for name, single, batch, _ in TABLE:
-        header = (ROOT / "generated" / f"{name.replace('+', '_')}.hpp").read_text(encoding="utf-8")
+        file = name.replace("+", "_") + ("_charm.py" if name in SYMMETRIC else ".hpp")
+        header = (ROOT / "generated" / file).read_text(encoding="utf-8")
         assert f"For 100 records that is {batch} pairings in place of {single}." in header, name
 
 

@@ -12,7 +12,8 @@ from autobatch.runtime import G1, G2, Curve
 from autobatch.sources import bundled
 
 CURVE = Curve("bn254")
-OPEN = [name for name, path in bundled().items() if not re.search("\ncurve :=", path.read_text())]
+FIXES_ITS_CURVE = re.compile("\n(curve :=|setting := symmetric)")
+OPEN = [name for name, path in bundled().items() if not FIXES_ITS_CURVE.search(path.read_text())]
 
 
 def on_bn254(name):

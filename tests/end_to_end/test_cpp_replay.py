@@ -96,7 +96,7 @@ def programs(recorded, compiled):
     ]
 
 
-@pytest.mark.parametrize("name", [*targets.SCHEMES, *targets.MIXED, *targets.ON_BN254])
+@pytest.mark.parametrize("name", [*targets.NATIVE, *targets.MIXED, *targets.ON_BN254])
 def test_the_cpp_records_the_steps_of_its_plan(name, cpp_verifiers):
     for objective in targets.OBJECTIVES:
         compiled = targets.without_required_pins(name, objective)

@@ -21,7 +21,8 @@ def test_no_drift():
 
 def test_python_is_typed_and_passes_the_linter(tmp_path):
     for name in (*targets.SCHEMES, *targets.MIXED):
-        builds.write(tmp_path, emit.files(targets.compiled(name), "python"))
+        target = "charm" if name in targets.SYMMETRIC else "python"
+        builds.write(tmp_path, emit.files(targets.compiled(name), target))
     tool, config = (sys.executable, "-m"), ROOT / "pyproject.toml"
     # As for generated/ in pyproject.toml: SIM would restyle what a scheme's author wrote, and their
     # sentences stay whole, however long.

@@ -49,7 +49,7 @@ def has_random_values(subject):
 def test_errors_that_cancel_under_equal_weights_are_found(tmp_path):
     builds.run("c++", "-shared", "-fPIC", "-xc++", "-", "-o", tmp_path / "zeros.so", input=ZEROS)
     cases, expected = {}, {}
-    for name in targets.SCHEMES:
+    for name in targets.NATIVE:
         subject = Subject(name, None)
         builds.write(tmp_path, emit.files(targets.without_required_pins(name), "python"))
         first, *_, last = subject.records

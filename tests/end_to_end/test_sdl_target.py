@@ -23,7 +23,7 @@ def decoded(curve, of, value):
     return faults.element(curve, of, value) if of.is_group else faults.raw(value)
 
 
-@pytest.mark.parametrize("name", targets.SCHEMES)
+@pytest.mark.parametrize("name", targets.NATIVE)
 def test_it_finds_the_invalid_records(name):
     ((file, text),) = emit.files(targets.compiled(name), "sdl").items()
     scheme = analyse(parse(text, file), Options(defines=(("N", SIZE),)))

@@ -42,7 +42,7 @@ def with_gaps(subject, values):
     return found
 
 
-@pytest.mark.parametrize("name", targets.BUNDLED)
+@pytest.mark.parametrize("name", [name for name in targets.BUNDLED if name in targets.NATIVE])
 def test_no_place_of_a_record_can_be_set_unset_or_changed(name):
     subject = Subject(name, targets.python_module(name).verifier)
     good, trials = subject.records[0], []

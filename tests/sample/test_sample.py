@@ -62,7 +62,7 @@ def distinct(records):
     return {key: len({repr(record[key]) for record in records}) for key in records[0]}
 
 
-@pytest.mark.parametrize("name", [*targets.SCHEMES, *targets.MIXED])
+@pytest.mark.parametrize("name", [*targets.NATIVE, *targets.MIXED])
 def test_exactly_the_invalid_ones_fail_and_shared_values_are_shared(name):
     made = sample(targets.compiled(name), 5, invalid=2)
     result = targets.python_module(name).verify_batch(made.records, mode="single")

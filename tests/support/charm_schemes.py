@@ -68,8 +68,23 @@ def file_name(name):
 
 
 def charm_module(spec, **options):
-    files = emit.files(compile_scheme(spec, Options(**options)), "charm")
+    return module_of(compile_scheme(spec, Options(**options)))
+
+
+def module_of(compiled):
+    files = emit.files(compiled, "charm")
     return run_module("charm", next(text for name, text in files.items() if name.endswith(".py")))
+
+
+def proofs(functions, count, constants=("A", "B", "Gamma")):
+    """A reference string and records under it, from the functions of a 2-Lin proof system."""
+    string, records = functions.setup(), []
+    for _ in range(count):
+        statement, witness = functions.keygen()
+        values = (*statement, *functions.sign(*string, statement, witness))
+        names = (*constants, "T", "c", "d", "phi1", "phi2", "phi3")
+        records.append(dict(zip(names, values, strict=False)))
+    return dict(zip(("g", "f", "h", "u3"), string, strict=True)), records
 
 
 def original(name, group):

@@ -60,7 +60,7 @@ def _module(name, objective):
 @once_per_run
 def _build_folder():
     folder, modules = run_folder() / "cpp", []
-    for name in (*targets.SCHEMES, *targets.MIXED, *targets.ON_BN254):
+    for name in (*targets.NATIVE, *targets.MIXED, *targets.ON_BN254):
         for objective in targets.OBJECTIVES:
             modules.append(_module(name, objective))
             compiled = targets.without_required_pins(name, objective)

@@ -17,16 +17,19 @@ TARGETS = ("python", "cpp")
 OBJECTIVES = ("time", "pairings")
 
 BUNDLED = tuple(bundled())
+SYMMETRIC = nonempty([n for n, p in bundled().items() if b"\nsetting := symm" in p.read_bytes()])
 MIXED = ("chch+hess", "bls+chp")
 # Schemes that exist to be awkward. Whatever holds for the bundled ones must hold for these too.
 AWKWARD = {p.stem: p for p in nonempty(sorted(Path(__file__).parent.glob("schemes/*.sdl")))}
 SCHEMES = (*BUNDLED, *AWKWARD)
+# Those that the native runtime can run. tests/end_to_end/test_symmetric.py has the others.
+NATIVE = tuple(name for name in SCHEMES if name not in SYMMETRIC)
 # For a property that does not depend on the scheme. Between them, these have several equations,
 # loops, vectors, a recurrence, a signature in GT, random values and shared structure.
 VARIED = ("bls", "bbs_signature", "cl", "hess", "qa_nizk", "vrf", "waters09")
 # Between them, these hash to the curve and have signatures in each of the three groups.
 ON_BN254 = ("bls@bn254", "hess@bn254", "groth16@bn254")
-SUBJECTS = (*SCHEMES, *ON_BN254)  # what the tests of soundness and of verdicts run on
+SUBJECTS = (*NATIVE, *ON_BN254)  # what the tests of soundness and of verdicts run on
 
 
 def spec(name):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from support import charm_schemes as schemes
+from support import targets
 
 from autobatch.charm.execute import known_modules
 
@@ -170,6 +171,29 @@ def test_a_symmetric_scheme_in_sdl(tmp_path):
     assert (result.invalid, result.miller_loops) == ([2], 2)
     with pytest.raises(ValueError, match="needs a symmetric pairing"):
         module.verifier(charm.PairingGroup("MNT224"))
+
+
+@pytest.mark.parametrize("name", targets.SYMMETRIC)
+def test_groth_sahai_proofs_under_2_lin(name):
+    group, module = charm.PairingGroup("SS512"), schemes.charm_module(name)
+    string, records = schemes.proofs(module.functions(group), 8)
+    for record, sign in zip(records[1:3], (1, -1), strict=True):  # the errors cancel
+        record["phi1"][0] *= string["g"] ** sign
+    order_two = raw(group, G1, bytes(128))
+    records[4]["c"][0][1] *= order_two
+    records[5]["phi1"][0] *= order_two  # here the two cancel as well
+    records[5]["phi2"][0] *= order_two
+    records[6]["d"][2][2] = group.init(G1)
+    for mode in ("single", "batch"):
+        assert module.pin(group, string).verify_batch(records, mode=mode).reasons == {
+            1: FAILS,
+            2: FAILS,
+            4: "c#0#1: not in the subgroup",
+            5: "phi1#0: not in the subgroup",
+            6: "d#2#2: the identity is not allowed",
+        }
+    with pytest.raises(ValueError, match="needs a symmetric pairing"):
+        module.functions(charm.PairingGroup("MNT224"))
 
 
 def test_loops_branches_and_recurrences_agree_with_a_hand_calculation(tmp_path):
