@@ -38,7 +38,7 @@ _STANDARD = {"collections.abc": ("Iterable", "Sequence"), "typing": ("Any", "Typ
 _HELPERS = {  # the imports that each helper in the template needs
     "_curve": ("Curve",),
     "_at": ("Sequence", "TypeVar", "Undefined"),
-    "_put": ("Any", "Sequence", "Undefined"),
+    "_put": ("Any", "Sequence", "TypeVar", "Undefined"),
     "_product": ("Any", "Iterable", "TypeVar"),
     "_power": ("Undefined",),
 }
