@@ -223,7 +223,8 @@ class Scheme(LoadedScheme):
         if self._unpinned is not None:
             return Scheme._rebound, (self._unpinned, self.verifier, self._bound)
         entry, options = self._entry, astuple(self._options)
-        return _restore, (entry.name, entry.code, entry.sources, options, self._files)
+        files = tuple(map(str, self._files))  # the pickle of a path depends on Python's version
+        return _restore, (entry.name, entry.code, entry.sources, options, files)
 
     def _repr_html_(self) -> str:
         from autobatch.authoring.fields_table import fields_table
@@ -313,7 +314,7 @@ def _restore(
     code: str,
     sources: tuple[tuple[str, str], ...],
     options: tuple[Any, ...],
-    files: tuple[Path, ...],
+    files: tuple[str, ...],
 ) -> Scheme:
     """Pickles name this function, so it keeps its name and its arguments."""
-    return Scheme(cache.Entry(name, code, sources, ()), Options(*options), files)
+    return Scheme(cache.Entry(name, code, sources, ()), Options(*options), map(Path, files))
