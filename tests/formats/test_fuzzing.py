@@ -8,8 +8,10 @@ import lzma
 from types import SimpleNamespace
 
 import pytest
+from support.command import run
 from support.mutation_fuzzer import fuzz
 from support.record_files import verifier_with, written
+from support.targets import ROOT
 
 import autobatch
 from autobatch.errors import AutoBatchError
@@ -87,3 +89,27 @@ def test_shared_files():
             lambda data, known=known: read_shared(io.BytesIO(data).read, USUAL_LIMITS, *known),
             [text.encode()],
         )
+
+
+PROOF_FILES = {
+    "gnark": ("groth16_commit", "gnark/bn254/chained", ("key", "proof", "witness")),
+    "snarkjs": ("groth16", "snarkjs/bn128", ("verification_key.json", "proof.json", "public.json")),
+}
+
+
+@pytest.mark.parametrize("damaged", range(3), ids=["key", "proof", "inputs"])
+@pytest.mark.parametrize("tool", PROOF_FILES)
+def test_the_files_of_a_proof(tool, damaged):
+    scheme, folder, names = PROOF_FILES[tool]
+    files = [ROOT / "tests/support" / folder / name for name in names]
+    sample = files[damaged].read_bytes()
+
+    def read(data):
+        files[damaged] = written("damaged", data)
+        outcome = run(
+            "verify", scheme, "--format", tool, "--curve", "bn254", "--threads", 1, *files
+        )
+        if outcome.status:
+            raise AutoBatchError(outcome.err or outcome.out)
+
+    fuzz(read, [sample], count=30)

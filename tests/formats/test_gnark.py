@@ -1,12 +1,8 @@
 """`verify --format gnark` and `groth16_commit`, on files that gnark wrote."""
 
-import contextlib
-import itertools
-import random
 import shutil
 
 import pytest
-from support.cases import nonempty
 from support.command import run
 from support.targets import ROOT, python_module
 
@@ -172,18 +168,3 @@ def test_commitments_with_different_bases_are_refused(here):
     key = (here / "key").read_bytes()
     (here / "key").write_bytes(key[:-128] + key[-64:] * 2)
     assert "g of commitment 2: differs" in verify(*KINDS).err
-
-
-def test_changed_bytes_raise_nothing_but_a_reason():
-    chance = random.Random(1)
-    for curve, kind in nonempty(list(itertools.product(CURVES, KINDS))):
-        data, parse = (FILES / curve / "chained" / kind).read_bytes(), getattr(gnark_binary, kind)
-        refused = 0
-        for _ in range(60):
-            start = chance.randrange(len(data))
-            changed = data[:start] + chance.randbytes(chance.randrange(5)) + data[start + 2 :]
-            refused += 1
-            with contextlib.suppress(ValueError):
-                parse(changed, curve)
-                refused -= 1
-        assert refused
