@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
+from typing import Any
+
+_SHOWN = 4  # elements of a list
+_DIGITS = 24  # of a long encoding
 
 
 def printable(text: str) -> str:
@@ -10,6 +15,19 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def abbreviated(value: Any) -> str:
+    """Abbreviates a value for a terminal or a table. `--json` prints it in full."""
+    if isinstance(value, list):
+        more = [f"... ({len(value):,} in all)"] * (len(value) > _SHOWN)
+        return f"[{', '.join([*map(abbreviated, value[:_SHOWN]), *more])}]"
+    if not isinstance(value, str):
+        return json.dumps(value)
+    digits = value.lstrip("0") or "0"
+    if len(value) == 64 and len(digits) <= _DIGITS // 2:
+        return f"0x{digits}"
+    return f"{value[:_DIGITS]}..." if len(value) > _DIGITS else value or '""'
 
 
 def table(rows: Sequence[Sequence[str]]) -> list[str]:

@@ -19,7 +19,7 @@ from autobatch.cost.table import load_table
 from autobatch.equations.derive import Derived
 from autobatch.errors import Span
 from autobatch.front_end import DerivedScheme
-from autobatch.interpret import Invalid, ValueType, Watcher, judge
+from autobatch.interpret import Invalid, StaticTypes, ValueType, Watcher, judge
 from autobatch.interpret.expressions import PAST_ITERATION_LIMIT
 from autobatch.interpret.real_groups import RealGroups
 from autobatch.interpret.values import Element, Truth, Value, leaves
@@ -97,7 +97,7 @@ class Reference:
     ) -> None:
         self._reader, self._pins, self._registries = reader, pins, registries or {}
         schemes = derived_schemes_of(reader)
-        self._schemes = {each.scheme.header.name: _SchemeText(each) for each in schemes}
+        self._schemes = {each.scheme.header.name: SchemeText(each) for each in schemes}
         whole = _verifier(*origin_of(reader), schemes, lambda it: it.verification, logarithms=True)
         self._single = whole.pin(pins, registries) if pins or registries else whole
 
@@ -173,33 +173,42 @@ class _Assignments(Watcher):
         return named
 
 
-class _SchemeText:
+class SchemeText:
     """Interprets the text of one scheme on records in the format of a record file."""
 
-    def __init__(self, derived_scheme: DerivedScheme) -> None:
+    def __init__(
+        self,
+        derived_scheme: DerivedScheme,
+        groups: TrialGroups | None = None,
+        types: StaticTypes | None = None,
+    ) -> None:
         file, self.scheme, derived = derived_scheme
-        self.static_types = for_interpreter(file, self.scheme, derived)
+        self.static_types = types or for_interpreter(file, self.scheme, derived)
         header = self.scheme.header
-        self.groups = (TrialGroups if header.symmetric else RealGroups)(header.curve)
+        self.groups = groups or (TrialGroups if header.symmetric else RealGroups)(header.curve)
         verification = derived.verification
         self.types = {field.input.name: field.input.of for field in verification.fields}
         self.length_reasons = {c.reason for c in verification.conditions[: derived.lengths]}
         self.equations, self.conditions = verification.equations, verification.conditions
 
+    def inputs(self, fields: Mapping[str, Any]) -> dict[str, Value]:
+        """A well-formed record, as the interpreter holds it."""
+        field_types = self.static_types.program.signature.record
+        return {name: self._input(name, of, fields) for name, of in field_types.items()}
+
+    def judge(self, inputs: Mapping[str, Value], watcher: Watcher) -> Invalid | None:
+        return judge(self.static_types, inputs, self.groups, watcher)
+
     @deep_recursion()
     def run(self, fields: Mapping[str, Any], with_values: bool) -> Trace:
-        field_types = self.static_types.program.signature.record
-        record = {
-            name: self._input(name, value_type, fields) for name, value_type in field_types.items()
-        }
-        watcher = _Assignments()
-        invalid = judge(self.static_types, record, self.groups, watcher)
+        record, watcher = self.inputs(fields), _Assignments()
+        invalid = self.judge(record, watcher)
         named = watcher.by_name() if with_values else {}
-        values = {name: self._as_json(value) for name, value in named.items()}
+        values = {name: self.as_json(value) for name, value in named.items()}
         if invalid is None:
             return Trace(values=values)
         span, indices = invalid.place or (None, ())
-        sides = tuple(map(self._as_json, invalid.sides))
+        sides = tuple(map(self.as_json, invalid.sides))
         reason = self._undecodable(invalid, record) or self._reason(invalid)
         return Trace(reason, span, dict(indices), sides, values, self._code(invalid))
 
@@ -282,9 +291,9 @@ class _SchemeText:
         name = "" if invalid.condition.startswith("verify") else f"{invalid.condition}: "
         return f"{name}the test `{test}` rejects it ({where})"
 
-    def _as_json(self, value: Value) -> Any:
+    def as_json(self, value: Value) -> Any:
         if isinstance(value, list | tuple):
-            return [self._as_json(item) for item in value]
+            return [self.as_json(item) for item in value]
         if isinstance(value, Element):
             if isinstance(self.groups, TrialGroups) and value.group != "ZR":
                 return str(Logarithm(value.group, value.value, self.groups.order))

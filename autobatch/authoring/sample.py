@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any
 
-from autobatch.authoring.trace import abbreviated
 from autobatch.errors import AutoBatchError, Diagnostic
 from autobatch.loading import LoadedScheme
-from autobatch.plain_text import counted
+from autobatch.plain_text import abbreviated, counted
 from autobatch.runtime import display
 from autobatch.sample import Sampler
 
@@ -82,6 +81,7 @@ def sample(
 
 
 def warnings_of(sampler: Sampler) -> Iterator[Diagnostic]:
+    yield from sampler.warnings()
     for name in sampler.unshared():
         message = f"{name} is shared, but differs from record to record; make it in func:setup"
         yield Diagnostic(message, severity="warning")

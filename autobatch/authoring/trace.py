@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
-from autobatch.plain_text import printable
+from autobatch.plain_text import abbreviated, printable
 from autobatch.reference import Trace
 from autobatch.runtime import display
 
-_SHOWN = 4  # elements of a list
 _MOST_VALUES = 200  # in a notebook's table
-_DIGITS = 24  # of a long encoding
 
 
 class TracedRecord:
@@ -74,16 +71,3 @@ def _verdict(found: Trace, subject: str) -> Iterator[str]:
         yield f"    {' ' * (span.column - 1)}{'^' * span.length}"
         for side, value in zip(("left: ", "right:"), found.sides, strict=False):
             yield f"  {side} {abbreviated(value)}"
-
-
-def abbreviated(value: Any) -> str:
-    """Abbreviates a value for a terminal or a table. `--json` prints it in full."""
-    if isinstance(value, list):
-        more = [f"... ({len(value):,} in all)"] * (len(value) > _SHOWN)
-        return f"[{', '.join([*map(abbreviated, value[:_SHOWN]), *more])}]"
-    if not isinstance(value, str):
-        return json.dumps(value)
-    digits = value.lstrip("0") or "0"
-    if len(value) == 64 and len(digits) <= _DIGITS // 2:
-        return f"0x{digits}"
-    return f"{value[:_DIGITS]}..." if len(value) > _DIGITS else value or '""'

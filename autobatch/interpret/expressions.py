@@ -209,7 +209,8 @@ class Expressions:
                 return replace(test, holds=test.holds == (literal.text == "True"))
         common = wider(*map(self.types.of, node.args))
         left, right = (self.value(arg, frame, common) for arg in node.args)
-        return self._decided(node, self.ops.equal(node, left, right), left, right)
+        place, equal = Place(node.span, self.loops), self.ops.equal(node, left, right)
+        return Truth(self.watcher.compared(place, left, right, equal), place, (left, right))
 
     def _builtin(self, node: Node, frame: Frame, wanted: ValueType) -> Value:
         name, value_type = node.text, self.types.of(node)
@@ -245,7 +246,10 @@ class Expressions:
             value_type.name if position == TYPE_ARGUMENT.get(name) else self.value(arg, frame)
             for position, arg in enumerate(node.args)
         )
-        return self.ops.call(name, node, *args)
+        result = self.ops.call(name, node, *args)
+        if name == "H":
+            self.watcher.hashed(frame.function, Place(node.span, self.loops), result)
+        return result
 
     def _paired(self, node: Node, frame: Frame) -> list[Value]:
         """The operands of `e`. A 1 is the identity of the group that the other operand leaves."""

@@ -160,7 +160,7 @@ class Run(Expressions):
         for position, item in enumerate(block, 1):
             self.lines = (*outer, (item.span.line, item.span.column))
             try:
-                result = self._statement(item, frame, outer)
+                result = self._statement(self.watcher.running(item), frame, outer)
             except Undefined as cause:
                 raise Invalid(str(cause), Place(item.span, self.loops), cause=cause) from None
             self.lines = outer

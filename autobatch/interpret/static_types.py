@@ -9,6 +9,7 @@ identity of its body's type.
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import reduce
 
 from autobatch.interpret.builtins import TYPE_ARGUMENT, result_type
@@ -104,6 +105,18 @@ class StaticTypes:
 
     def of(self, node: Node) -> ValueType:
         return self.nodes[id(node)]
+
+    def add_inputs(self, types: Mapping[str, ValueType]) -> None:
+        """Lets a record hold further names, which new expressions may read."""
+        self.variables[TOP] |= types
+        record = {**self.signature.record, **types}
+        self.signature = self.program.signature = replace(self.signature, record=record)
+
+    def add(self, roots: Iterable[Node], function: str, indices: Iterable[Node]) -> None:
+        """Types new expressions, inside the loops with those indices. No variable is widened."""
+        self.function, inside = function, {index.text: self.of(index) for index in indices}
+        for root in roots:
+            self._note(root, inside)
 
     def named(self, node: Node) -> ValueType:
         """The type that an argument such as the `G1` of `random(G1)` names."""

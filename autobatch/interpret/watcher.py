@@ -4,18 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from autobatch.interpret.values import Element, Value
+from autobatch.interpret.values import Element, Place, Value
 from autobatch.syntax import tree
 
 
 class Watcher:
     """The default hooks, which change nothing. A subclass may return other answers."""
 
+    def running(self, item: tree.Item) -> tree.Item:
+        """A statement is about to run."""
+        return item
+
     def evaluating(self, node: tree.Node) -> None:
         """An expression is about to be evaluated."""
 
     def assigned(self, function: str, name: str, value: Value) -> None:
         """A statement gave a variable a value. Outside functions, `function` is empty."""
+
+    def hashed(self, function: str, place: Place, value: Value) -> None:
+        """A call of `H` gave a value."""
+
+    def compared(self, place: Place, left: Value, right: Value, equal: bool) -> bool:
+        """The text compared two whole values, with `==` or `!=`."""
+        return equal
 
     def decided(self, node: tree.Node, sign: str, left: int, right: int, holds: bool) -> bool:
         """Something depends on `left sign right`: a test, a loop, or a range that must hold."""

@@ -5,7 +5,7 @@ Both take and give the values of generated Python, with a `Logarithm` for an ele
 
 from __future__ import annotations
 
-import re
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,7 +13,8 @@ from typing import Any
 from autobatch import runtime
 from autobatch.emit.functions import functions_module
 from autobatch.front_end import DerivedScheme
-from autobatch.interpret import Invalid, Watcher
+from autobatch.interpret import Groups, Invalid, StaticTypes, Watcher
+from autobatch.interpret.real_groups import RealGroups
 from autobatch.interpret.signing import run_function
 from autobatch.interpret.values import Element, Place, Truth, Value
 from autobatch.interpreter_inputs import for_interpreter
@@ -26,6 +27,12 @@ from autobatch.sample.dataflow import taking
 from autobatch.sample.wiring import Call, Wiring
 
 
+class CallFailed(Exception):
+    def __init__(self, call: Call, invalid: Invalid) -> None:
+        super().__init__(f"{call.function.name} failed: {invalid.reason}")
+        self.invalid = invalid
+
+
 class Backend:
     def __init__(self, curve: str) -> None:
         self.curve = runtime.Curve(curve)
@@ -34,13 +41,14 @@ class Backend:
         return self.curve.random(getattr(runtime, of.name))
 
     def run(self, call: Call, arguments: Sequence[Any]) -> Any:
-        """`arguments` ends with the call's random values. Raises `Invalid` if it has no result."""
+        """`arguments` ends with the call's random values. Raises `CallFailed`."""
         raise NotImplementedError
 
 
 class OnCurve(Backend):
-    def __init__(self, wiring: Wiring) -> None:
+    def __init__(self, wiring: Wiring, scheme: Callable[[], DerivedScheme]) -> None:
         super().__init__(wiring.scheme.header.curve)
+        self._types = functools.cache(lambda: for_interpreter(*scheme(), signing=True))
         functions, names = dict(wiring.scheme.functions), {}
         for call in wiring.calls():
             name = names[call] = fresh(call.function.name, set(functions))
@@ -55,13 +63,9 @@ class OnCurve(Backend):
         try:
             return self._functions[call](*arguments)
         except (ArithmeticError, LookupError, NameError, TypeError, ValueError) as error:
-            raise Invalid(_cause(error), Place(call.function.span, ())) from None
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, NameError) and (quoted := re.search(r"'(\w+)'", str(error))):
-        return f"`{quoted[1]}` is read before it has a value"
-    return str(error)
+            # The interpreter knows lines, and most likely fails on these arguments too.
+            _interpret(self._types(), call, arguments, RealGroups(self.curve.name), Watcher())
+            raise CallFailed(call, Invalid(str(error), Place(call.function.span, ()))) from None
 
 
 class OnLogarithms(Backend):
@@ -73,14 +77,8 @@ class OnLogarithms(Backend):
     def uniform(self, of: Type) -> Any:
         return self._plain(Element(of.name, self.groups.random(None)))
 
-    @deep_recursion()
     def run(self, call: Call, arguments: Sequence[Any]) -> Any:
-        values, count = list(map(interpreted, arguments)), len(call.function.inputs)
-        inputs = {v.name: value for v, value in zip(call.function.inputs, values, strict=False)}
-        chosen = {v.name: x for v, x in zip(call.random_values, values[count:], strict=True)}
-        name = call.function.name
-        result = run_function(self.types, name, inputs, chosen, self.groups, self.watcher)
-        return self._plain(result)
+        return self._plain(_interpret(self.types, call, arguments, self.groups, self.watcher))
 
     def _plain(self, value: Value) -> Any:
         if isinstance(value, list | tuple):
@@ -92,14 +90,29 @@ class OnLogarithms(Backend):
         return value.holds if isinstance(value, Truth) else value
 
 
+@deep_recursion()
+def _interpret(
+    types: StaticTypes, call: Call, arguments: Sequence[Any], groups: Groups, watcher: Watcher
+) -> Value:
+    values, count = list(map(interpreted, arguments)), len(call.function.inputs)
+    inputs = {v.name: value for v, value in zip(call.function.inputs, values, strict=False)}
+    chosen = {v.name: value for v, value in zip(call.random_values, values[count:], strict=True)}
+    try:
+        return run_function(types, call.function.name, inputs, chosen, groups, watcher)
+    except Invalid as invalid:
+        raise CallFailed(call, invalid) from None
+
+
 def interpreted(value: Any) -> Value:
-    """A value of `OnLogarithms`, as the interpreter holds it."""
+    """A value of either backend, as the interpreter holds it."""
     if isinstance(value, list | tuple):
         return type(value)(map(interpreted, value))
     if isinstance(value, Logarithm):
         return Element(value.type, value.value)
     if isinstance(value, runtime.ZR):
         return Element(ZR.name, int(value))
+    if isinstance(value, runtime.G1 | runtime.G2 | runtime.GT):
+        return Element(type(value).__name__, value)
     if isinstance(value, bool):
         return Truth(value)
     return value.encode() if isinstance(value, str) else value

@@ -9,12 +9,15 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from autobatch.compiled import Compiled
-from autobatch.errors import AutoBatchError
-from autobatch.loading import LoadedScheme, derived_schemes_of, load_compiled
+from autobatch.errors import AutoBatchError, Diagnostic, SchemeError
+from autobatch.front_end import DerivedScheme
+from autobatch.loading import LoadedScheme, derived_schemes_of, load_compiled, texts_of
 from autobatch.logarithms import LogarithmVerifier
 from autobatch.runtime import API_VERSION, Verifier
+from autobatch.sample import slips
 from autobatch.sample.backends import OnCurve, OnLogarithms
-from autobatch.sample.signer import BadGuess, Record, Signer
+from autobatch.sample.maker import Maker, Record
+from autobatch.sample.signer import Failure, Signer
 from autobatch.sample.wiring import Call, RandomValue, Wiring, sources, wire
 
 _VERIFIED_TOGETHER = 256
@@ -38,14 +41,17 @@ class Sampler:
             wirings = [wire(part.scheme, part.checked.verification) for part in scheme.parts]
         else:
             wirings = [wire(r.scheme, r.derived.verification) for r in self._derived()]
+        self._texts = texts_of(loaded)
         self._verifier = _without_required_pins(loaded.verifier)
         self._signers: list[Signer] = []
         for place, wiring in enumerate(wirings):
-            header = wiring.scheme.header
-            backend = OnLogarithms(self._derived()[place]) if header.symmetric else OnCurve(wiring)
+            header, part = wiring.scheme.header, functools.partial(self._part, place)
+            maker = Maker(
+                wiring, OnLogarithms(part()) if header.symmetric else OnCurve(wiring, part)
+            )
             label = {"scheme": header.name} if len(wirings) > 1 else {}
             taken = self._in_common(wiring)
-            self._signers.append(Signer(wiring, backend, label, self._reason, taken))
+            self._signers.append(Signer(maker, label, self._reason, taken, self._error))
 
     def sample(self, count: int, invalid: int = 0) -> Sample:
         made = list(self.stream(count, invalid))
@@ -63,6 +69,11 @@ class Sampler:
             indices = range(start, min(start + together, count))
             records = self._with_retries(functools.partial(self._records, indices, bad))
             yield from ((record, index not in bad) for index, record in records.items())
+
+    def warnings(self) -> list[Diagnostic]:
+        """Where records failed until the guesses were so poor that they may hide a slip."""
+        hidden = (found for signer in self._signers if (found := signer.hidden_failure()))
+        return [slips.narrowed(*self._source(failure), failure, how) for failure, how in hidden]
 
     def unshared(self) -> list[str]:
         """The fields that the scheme calls shared, but that its functions make anew each time."""
@@ -104,7 +115,7 @@ class Sampler:
         good = [index for index in indices if index not in bad]
         result = self._verifier.verify_batch(records[index] for index in good)
         for place, reason in result.reasons.items():
-            raise self._signer(good[place]).refusal(reason)
+            raise self._signer(good[place]).refusal(records[good[place]], reason)
         return records
 
     @staticmethod
@@ -116,8 +127,18 @@ class Sampler:
         while True:
             try:
                 return make()
-            except BadGuess as failure:
+            except Failure as failure:
                 failure.signer.next_strategy(failure.signer.once, failure)
+
+    def _part(self, place: int) -> DerivedScheme:
+        return self._derived()[place]
+
+    def _source(self, failure: Failure) -> tuple[DerivedScheme, str]:
+        place = [part.scheme.header.name for part in self._derived()].index(failure.signer.name)
+        return self._part(place), self._texts[place]
+
+    def _error(self, failure: Failure) -> SchemeError:
+        return SchemeError(slips.report(*self._source(failure), failure))
 
     def _signer(self, index: int) -> Signer:
         return self._signers[index % len(self._signers)]

@@ -64,7 +64,9 @@ def distinct(records):
 
 @pytest.mark.parametrize("name", [*targets.NATIVE, *targets.MIXED])
 def test_exactly_the_invalid_ones_fail_and_shared_values_are_shared(name):
-    made = sample(targets.compiled(name), 5, invalid=2)
+    sampler = Sampler(targets.compiled(name))
+    made = sampler.sample(5, invalid=2)
+    assert sampler.warnings() == []
     result = targets.python_module(name).verify_batch(made.records, mode="single")
     assert len(made.invalid) == 2 and result.invalid == made.invalid
     parts = targets.compiled(name).parts
@@ -184,11 +186,11 @@ def test_a_shared_value_that_cannot_be_kept_is_a_warning(scheme):
     ("sign", "causes"),
     [
         ("", ["no func:sign and no func:sample"]),
-        (SIGN.replace("^ x", "^ (x + 1)"), [f"does not verify: {FAILS}", "func:sample"]),
-        (SIGN.replace("x", "y"), ["no function makes y, M"]),
+        (SIGN.replace("^ x", "^ (x + 1)"), [f"does not verify: {FAILS}", "without the term `1`"]),
+        (SIGN.replace("x", "y"), ["no function returns y, so"]),
         (
             SIGN.replace("sig :=", block("if", "if {x == 0}", "y := x") + "\nx := y; sig :="),
-            ["`y` is read before it has a value"],
+            ["sign failed: `y` has no value"],
         ),
         (SIGN.replace("^ x", "^ (1 / (x - x))"), ["own.sdl:", "sign failed", "zero"]),
         (SIGN.replace("^ x", "^ M"), ["own.sdl:", "error: cannot sample"]),
