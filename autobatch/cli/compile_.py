@@ -66,7 +66,10 @@ def command(
     warn(compiled.warnings)
     files: dict[str, str | bytes] = {}
     sources = locate(scheme)
-    if compiled.parts[0].scheme.header.symmetric and not targets:
+    symmetric = compiled.parts[0].scheme.header.symmetric
+    if symmetric and standalone:
+        raise AutoBatchError(f"--standalone is for C and C++, and {compiled.name} is symmetric")
+    if symmetric and not targets:
         note(f"note: {compiled.name} is symmetric, so only its Charm verifier is written")
     targets = targets or default_targets(compiled, sources, folder)
     for target in dict.fromkeys(targets):

@@ -38,6 +38,7 @@ def test_a_symmetric_scheme_gets_the_charm_target_alone_which_passes_an_audit():
     assert run("compile", "one.sdl", "--target", "charm", "-o", "out").err == ""
     status, _, err = run("compile", "one.sdl", "--target", "cpp", "-o", "native")
     assert status == 2 and "use --target charm" in err and not Path("native").exists()
+    assert run("compile", "one.sdl", "--standalone").err.endswith("and one is symmetric\n")
 
 
 def test_a_file_alone_means_compile():

@@ -110,10 +110,10 @@ def test_the_charm_runtime_runs_it(mode, monkeypatch):
         IS_POWER,
     )
     assert "nth" in helpers(text)
-    model_charm.install(monkeypatch)
+    charm = model_charm.install(monkeypatch)
     module = run_module("charm", emit.files(text.compiled, "charm")["test_charm.py"])
-    group = model_charm.PairingGroup("BN254")
-    a, g = group.random(model_charm.G1), group.random(model_charm.G2)
+    group = charm.PairingGroup("BN254")
+    a, g = group.random(charm.G1), group.random(charm.G2)
     good = {"n": 6, "k": -1, "r": 2, "a": a, "b": a**26, "g": g}
     records = [good, good | {"n": 5}, good | {"k": 3}, good | {"n": 2**40}, good]
     assert module.verify_batch(group, records, mode=mode).invalid == [1, 2, 3]

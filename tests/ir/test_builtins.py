@@ -86,11 +86,11 @@ def test_the_interpreter_and_the_native_runtime_compute_them(scheme):
 
 @pytest.mark.parametrize("mode", ["batch", "single"])
 def test_the_charm_runtime_computes_them(scheme, mode, monkeypatch):
-    model_charm.install(monkeypatch)
+    charm = model_charm.install(monkeypatch)
     module = run_module("charm", emit.files(scheme.compiled, "charm")["test_charm.py"])
-    group = model_charm.PairingGroup("BN254")
-    point = group.random(model_charm.G1)
-    good = RECORD | {"a": point, "b": point, "g": group.random(model_charm.G2)}
+    group = charm.PairingGroup("BN254")
+    point = group.random(charm.G1)
+    good = RECORD | {"a": point, "b": point, "g": group.random(charm.G2)}
     assert module.verify_batch(group, [good, good | {"M": "abd"}], mode=mode).invalid == [1]
 
 
