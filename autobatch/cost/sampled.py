@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
-from autobatch.ir.expr import Call, Expr, Input, Op, Var, transform, walk
+from autobatch.ir.expr import RECORD, Call, Expr, Input, Op, Var, transform, walk
 from autobatch.ir.loops import constant
 from autobatch.ir.ops import integer, is_op
 from autobatch.ir.types import G1, G2, INT
@@ -17,6 +17,7 @@ from autobatch.scheme.model import (
     Scheme,
     Statement,
     assigned_in,
+    operands,
     statements_in,
 )
 
@@ -51,6 +52,29 @@ def fixed_integers(scheme: Scheme) -> dict[str, str]:
                 if not any(_is_unknown(node) and node not in indices for node in nodes):
                     found[name] = function.name
     return found
+
+
+def fixed_points(scheme: Scheme, fields: Sequence[Input]) -> dict[str, str]:
+    """The points that `sign` makes from the keys alone, if all records have the same keys."""
+    keys = {name for maker in ("setup", "keygen") for name in scheme.outputs.get(maker, ())}
+    sign, keygen = scheme.functions.get("sign"), scheme.functions.get("keygen")
+    if sign is None or "sample" in scheme.functions:
+        return {}
+    # An identity that `keygen` takes gives each record its own key, too.
+    about_keys = keys | {variable.name for variable in (keygen.inputs if keygen else ())}
+    about_keys |= {m.name for role in scheme.roles if role.name == "public" for m in role.members}
+    if any(field.name in about_keys and RECORD in field.free for field in fields):
+        return {}
+    own = {variable.name for variable in sign.inputs} - keys  # these differ from record to record
+    for statement in sign.body:
+        nodes = list(
+            walk(*(part for line in statements_in([statement]) for part in operands(line)))
+        )
+        is_fresh = any(isinstance(node, Call) or is_op(node, "random") for node in nodes)
+        if is_fresh or any(isinstance(node, Var) and node.name in own for node in nodes):
+            own.update(variable.name for variable in assigned_in([statement]))
+    made = scheme.outputs["sign"] & {variable.name for variable in assigned_in(sign.body)} - own
+    return {f.name: "sign" for f in fields if f.name in made and f.type.innermost in (G1, G2)}
 
 
 def equal_points(scheme: Scheme, fields: Sequence[Input]) -> list[tuple[Expr, Expr, str]]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from autobatch.cost.counts import ONE, ZERO, Count, times, total
-from autobatch.cost.sampled import equal_points, fixed_integers, made_lengths
+from autobatch.cost.sampled import equal_points, fixed_integers, fixed_points, made_lengths
 from autobatch.cost.workload import Workload
 from autobatch.ir.expr import RECORD, Bound, Const, Draw, Expr, Input, Loop, Op, Param, Range, Scan
 from autobatch.ir.helpers import Block, Each, Helper, Set, When, helper_of, parts_of
@@ -52,11 +52,12 @@ class Sizes:
         self.lengths: dict[str, int] = {}  # those of the fields that no condition fixes
         self.workload = Workload.of(verification)
         self.encoded = _ENCODED[verification.header.curve]
-        self.equal_points = equal_points(scheme, [field.input for field in verification.fields])
+        fields = [field.input for field in verification.fields]
+        self.equal_points = equal_points(scheme, fields)
         self.pinned = {field.input for field in verification.fields if field.pinned}
         self._given = given or {}
         self._made = made_lengths(scheme)
-        self._fixed = fixed_integers(scheme)
+        self._fixed = fixed_integers(scheme) | fixed_points(scheme, fields)
         self._tests = [
             (test.name, _level_or_node(test.args[0]), _level_or_node(test.args[1]))
             for condition in verification.conditions

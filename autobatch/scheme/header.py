@@ -62,7 +62,7 @@ class _Reader:
         if value is not None and least <= value <= most:
             return value
         message = f"`{name}` must be an integer from {least} to {most}"
-        hint = "a larger number cannot be a parameter: move its line into `precompute`"
+        hint = "a larger number is no parameter: write it in `precompute`, and not in the header"
         if value is None:
             hint = "write it in digits"
         elif name in ("N", "secparam"):

@@ -18,9 +18,9 @@ from autobatch.pipeline import compile_sources
 from autobatch.plan.rank import lower_bound
 from autobatch.sample import sample
 
-# Their samples have equal operands, which the count does not assume: they have few bits, or all
-# have the same signers.
-BY_CHANCE = ("vrf", "smskr_minpk", "smskr_minsig", "eigenlayer")
+# Their samples have equal operands, which the count does not assume: they have few bits, or few
+# sets of signers.
+BY_CHANCE = ("vrf", "smskr_minpk", "smskr_minsig")
 
 
 def run(verifier, records, mode="batch"):

@@ -116,7 +116,7 @@ STATEMENTS = [
     ("assert a == b", "`verify := { a == b }`", "verify := { a == b }"),
     ("verify := { k < n }", "`n := 8`", "n := 8; verify := { k < n }"),
     ("N := 10 ^ 3", "in digits", "N := 1000"),
-    ("q := 99999999999", "into `precompute`", precompute("q := 99999999999")),
+    ("q := 99999999999", "in `precompute`", precompute("q := 99999999999")),
     ("signatures := a", "did you mean `signature`?", "signature := a"),
     (block("keygen"), "`BEGIN :: func:keygen`", block("func:keygen")),
     (block("types", "h := vector{G1, l}"), "`list{G1}`", block("types", "h := list{G1}")),

@@ -29,6 +29,7 @@ from autobatch.ir.expr import (
     Scan,
     walk,
 )
+from autobatch.ir.helpers import helpers_in
 from autobatch.ir.ops import integer, is_op
 from autobatch.ir.types import BOOL, INT, list_of
 from autobatch.ir.verification import Verification
@@ -55,8 +56,10 @@ class Folder:
         taken = {*self._fields, *dict(verification.header.params)}
         sites = Counter(function for function, _ in known.locals)
         for (function, _), values in known.locals.items():
-            if function in source.called_once and sites[function] == 1:
+            if sites[function] == 1:
                 new = [name for name in values if name not in variables and name not in taken]
+                if function not in source.called_once:  # else a helper would repeat its loop
+                    new = [name for name in new if _is_outlined(values[name], source)]
                 variables |= {name: values[name] for name in new}
                 self.owners |= dict.fromkeys(new, function)
         self._variables: dict[Expr, str] = {}
@@ -141,6 +144,12 @@ class Folder:
         ]
         found = tuple(arg for arg in args if arg is not None)
         return Call(function, found, node.type) if len(found) == len(args) else None
+
+
+def _is_outlined(value: Expr, source: SourceText) -> bool:
+    """Whether the value comes from a helper that the compiler made of some statements."""
+    own = {function.name for function in source.functions}
+    return is_closed(value) and any(each.name not in own for each in helpers_in([value]))
 
 
 def _is_computed(value: Expr) -> bool:

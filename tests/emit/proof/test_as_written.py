@@ -4,6 +4,7 @@ import re
 
 import pytest
 from support import proofs
+from support.small_schemes import function, loop
 
 from autobatch.emit.proof import article, proof_files
 from autobatch.emit.proof.document import MAY_BREAK, Table
@@ -57,6 +58,15 @@ def test_a_variable_that_changes_stands_only_for_its_last_value():
     assert r"\Xi_{1}:=H_{\mathbb{G}_{1}}(x)" in text
     assert r"e(\Xi_{1,z}," in text
     assert "e(t_{z}," in text
+
+
+def test_a_loop_in_a_function_is_shown_once_wherever_the_call_stands():
+    rounds = loop("i := 0, 100", "w := t + (s + i) ^ 5;  t := s;  s := w")
+    mixed = function("mixed", "a, x", "s := x;  t := x + 1", rounds, "output := a ^ s")
+    compiled = proofs.from_text(f"{TYPES}{mixed}\nverify := {{ e(mixed(a, x), g) == e(b, g) }}\n")
+    assert [each.name for each in compiled.parts[0].checked.verification.helpers] == ["compute_t_s"]
+    assert "algorithmmixed(a,x)" in bare(compiled)
+    assert "compute_" not in bare(compiled)
 
 
 def test_a_condition_on_an_earlier_value_stays_in_its_place():
