@@ -37,7 +37,9 @@ class Scheme:
         compiled = [targets.compiled(name, objective) for objective in targets.OBJECTIVES]
         compiled.append(compile_scheme(name, Options((("N", 1),), objective="pairings")))
         different = {each.parts[0].checked.plan.factors: each for each in compiled}
+        # The first is the default, and the last is for the fewest pairings of one proof.
         self.plans = [load_compiled(each, logarithms=True) for each in different.values()]
+        self.name = name
         self.inputs = [field.input for field in compiled[0].parts[0].checked.verification.fields]
         self.types = {item.name: item.type.innermost.name for item in self.inputs}
         self.text = for_interpreter(*derived_schemes_of(self.plans[0])[0])
@@ -177,6 +179,16 @@ def test_the_constants_of_a_statement_may_be_the_identity(scheme):
     assert scheme.reasons([record, record | empty | proof]) == {}
 
 
+def test_the_pairings_that_run_are_those_of_the_manual(scheme):
+    m = 3  # also mx and my
+    each, once = {"gs_ppe_2lin": (2 * m, 3), "gs_me_2lin": (m, 4), "gs_qe_2lin": (m, 3)}[
+        scheme.name
+    ]
+    for plan, count in (scheme.plans[0], 4), (scheme.plans[-1], 1):
+        result = plan.verify_batch(map(scheme.elements, scheme.records[:count]), mode="batch")
+        assert (result.ok, result.miller_loops) == (True, each * count + once)
+
+
 # Wrong equations, and errors that cancel
 
 
@@ -263,7 +275,7 @@ def test_a_list_is_never_cut_or_padded_and_no_value_may_be_missing(scheme):
 def test_a_scalar_is_never_reduced_and_a_malformed_record_harms_no_other(scheme):
     first, second, *others = scheme.records
     (place,) = scheme.places("Gamma", most=1)
-    bad = [place.write(first, place.read(first) + ORDER), second | {"phi1": "text"}]
+    bad = [place.write(first, place.read(first) + ORDER), second | {"phi1": 1}]
     reasons = scheme.reasons([*bad, *others])
     assert reasons == {0: f"{place}: out of range", 1: "phi1: not a list"}
 
