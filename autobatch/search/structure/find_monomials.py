@@ -13,10 +13,10 @@ equation may then also be raised to a constant power, as those off the diagonal 
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain, permutations, product
 
 from autobatch.search.structure.bilinear_form import (
     Cell,
@@ -30,10 +30,16 @@ from autobatch.search.structure.bilinear_form import (
 from autobatch.search.structure.lattice import integer_basis, plus
 from autobatch.search.structure.polynomial import common_part, divisor, without
 
+_MOST_GUESSES = (
+    64  # at how to match two lines that each have the same pairings in several equations
+)
+
 Vector = dict[int, int]
 # Pairs of equations whose weights should all be in one ratio, each with the ratio of its numbers.
 Match = tuple[int, int, Fraction]
 Matching = list[Match]
+# What a line has in one equation, up to a number; and the equations that have it, with that number.
+Forms = dict[Hashable, list[tuple[int, int]]]
 # The weight of each equation: its exponents over the free variables, and a positive constant.
 Weights = tuple[list[Vector], list[Fraction]]
 
@@ -72,11 +78,13 @@ def find_monomials(
     weights: Weights = [{k: 1} for k in range(count)], [Fraction(1)] * count
     signs: dict[int, int] = {}
     accepted: list[Matching] = []
-    for _, matching in sorted(candidates, key=lambda candidate: candidate[0]):
-        new, new_signs = _constrained(weights, matching), _signed(signs, matching)
-        if new and new_signs is not None and len({frozenset(v.items()) for v in new[0]}) == count:
-            weights, signs = new, new_signs
-            accepted.append(matching)
+    for _, options in sorted(candidates, key=lambda candidate: candidate[0]):
+        for matching in options:
+            new, signed = _constrained(weights, matching), _signed(signs, matching)
+            if new and signed is not None and len({frozenset(v.items()) for v in new[0]}) == count:
+                weights, signs = new, signed
+                accepted.append(matching)
+                break
     families, exponents = _monomials(weights[0], accepted)
     sizes = _least_constants(weights, accepted, families) if symmetric else [1] * count
     flips = _flips(signs, count)
@@ -86,34 +94,51 @@ def find_monomials(
 
 
 def _matchings(
-    equations: Sequence[Sequence[Entry]], side: int, records: int, any_power: bool
-) -> Iterator[tuple[bool, Matching]]:
-    """For each line that could merge with an earlier one: whether it is shared, and how."""
+    equations: Sequence[Sequence[Entry]], side: int, records: int, symmetric: bool
+) -> Iterator[tuple[tuple[bool, bool], list[Matching]]]:
+    """For each line that could merge with an earlier one: the ways in which it could.
+
+    They come after what to sort them by: whether they are guesses, and whether the line is shared.
+    """
     lines: dict[Line, dict[int, dict[Cell, int]]] = {}
     for k, entries in enumerate(equations):
         for line, cells in lines_of(entries, side).items():
             lines.setdefault(line, {})[k] = cells
     order: dict[Cell, int] = {}
-    first: dict[Hashable, dict[Hashable, tuple[int, int]]] = {}
+    first: dict[Hashable, Forms] = {}
     for line, by_equation in lines.items():
         all_cells = [cell for cells in by_equation.values() for cell in cells]
         content = common_part(
             tuple(a for a in cell.atoms if may_join(line, a, records)) for cell in all_cells
         )
         number = abs(divisor(n for cells in by_equation.values() for n in cells.values()))
-        forms = []
+        own: Forms = {}
         for k, cells in by_equation.items():
             form = {c._replace(atoms=without(c.atoms, content)): n for c, n in cells.items()}
             leading = form[min(form, key=lambda cell: order.setdefault(cell, len(order)))]
-            unit = (math.gcd(*form.values()) if any_power else number) * (1 if leading > 0 else -1)
-            forms.append((frozenset((c, n // unit) for c, n in form.items()), k, unit))
-        seen = Counter(form for form, _, _ in forms)
-        own: dict[Hashable, tuple[int, int]] = {f: (k, n) for f, k, n in forms if seen[f] == 1}
-        lookup = line.ranges, line.shared or records == 1, frozenset(seen.items())
-        model = first.setdefault(lookup, own)
-        if model is not own and len(own) > 1:
-            matching = [(model[f][0], k, Fraction(n, model[f][1])) for f, (k, n) in own.items()]
-            yield line.shared and records > 1, matching
+            unit = (math.gcd(*form.values()) if symmetric else number) * (1 if leading > 0 else -1)
+            primitive = frozenset((c, n // unit) for c, n in form.items())
+            own.setdefault(primitive, []).append((k, unit))
+        seen = frozenset((form, len(each)) for form, each in own.items())
+        model = first.setdefault((line.ranges, line.shared or records == 1, seen), own)
+        if model is own:
+            continue
+        shared = line.shared and records > 1
+        sure = {form: each for form, each in own.items() if len(each) == 1}
+        if len(sure) > 1:
+            yield (False, shared), _ways(model, sure)
+        guesses = math.prod(math.factorial(len(each)) for each in own.values())
+        if symmetric and len(own) > 1 and 1 < guesses <= _MOST_GUESSES:
+            yield (True, shared), _ways(model, own)
+
+
+def _ways(model: Forms, own: Forms) -> list[Matching]:
+    """Each way to match the equations that have the same form in the two lines."""
+    targets = [each for form in own for each in model[form]]
+    return [
+        [(a, b, Fraction(n, m)) for (a, m), (b, n) in zip(targets, chain(*choice), strict=True)]
+        for choice in product(*map(permutations, own.values()))
+    ]
 
 
 def _ratio(vectors: Sequence[Vector], match: Match) -> Vector:
