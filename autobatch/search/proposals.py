@@ -115,7 +115,8 @@ def propose(
                 continue
             forms = orientations(entries, records) if header.symmetric else [entries]
             found = min(
-                (factor(form, records, reserved) for form in forms), key=lambda it: it.pairings
+                (factor(form, records, reserved, header.symmetric) for form in forms),
+                key=lambda it: (it.pairings, it.effort),
             )
             if found.pairings < fewest:
                 fewest = found.pairings

@@ -9,7 +9,8 @@ from support import targets
 from support.command import run
 from support.plan_mutations import MUTATIONS
 from support.prerequisites import require
-from support.small_schemes import loop, source
+from support.random_schemes import compile_text
+from support.small_schemes import loop, precompute, source
 
 from autobatch import lean
 from autobatch.emit.lean import lean_file, print_plans
@@ -114,6 +115,29 @@ def test_lean_refuses_a_corrupted_plan(mutation, tmp_path):
     assert wrong.text != right.text
     with pytest.raises(lean.LeanRefused, match="Lean refuses this"):
         check(wrong, tmp_path)
+
+
+SYMMETRIC = source(
+    "setting := symmetric",
+    precompute("half := 1/2"),
+    "verify1 := {e(a, a) == e(u#0, b)}",
+    "verify2 := {e(a, g) == (e(u#0, h) * e(u#1, b)) ^ half}",
+    "verify3 := {e(g, a) ^ 2 == e(b, u#1) * e(h, u#0)}",
+    "verify4 := {e(g, g) == e(u#1, h) * T}",
+)
+
+
+@pytest.mark.slow
+def test_lean_checks_that_an_equation_is_a_power_of_its_claim(tmp_path):
+    checked = compile_text(SYMMETRIC, objective="pairings").parts[0].checked
+    verification, plan = checked.verification, checked.plan
+    assert (len(plan.weights), plan.degree) == (3, 3)
+    assert check(print_plans("a", "", [(verification, plan)]), tmp_path)
+    *others, repeat = plan.multiples
+    for change in {"claim": 0}, {"power": 3}, {"power": 0, "claim_power": 0}:
+        wrong = replace(plan, multiples=(*others, replace(repeat, **change)))
+        with pytest.raises(lean.LeanRefused, match=r"multiples\.check"):
+            check(print_plans("a", "", [(verification, wrong)]), tmp_path)
 
 
 @pytest.mark.slow

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from autobatch.ir.expr import Call, Expr, Loop, Op, Range, Var, transform, walk
 from autobatch.ir.ops import is_op
+from autobatch.ir.types import Type
 from autobatch.scheme.model import (
     Assign,
     For,
@@ -80,7 +81,7 @@ class SourceText:
     def compares_elements(self, test: Expr) -> bool:
         """Whether a test may rest on an equality in a group, which the compiler may batch."""
         nodes = self._reached([test], follow_variables=True)
-        return any(is_op(n, "eq") and n.children[0].type.innermost.is_group for n in nodes)
+        return any(is_op(n, "eq") and _has_elements(n.children[0].type) for n in nodes)
 
     def _reached(self, roots: Iterable[Expr], follow_variables: bool) -> set[Expr]:
         """The nodes of `roots` and of the functions that they call."""
@@ -152,6 +153,11 @@ def as_written(root: Expr) -> Expr:
         return node.children[0] if is_op(node, "to_zr") else node
 
     return transform(root, plain)
+
+
+def _has_elements(of: Type) -> bool:
+    """Whether it is a group, or a list or vector with elements of one."""
+    return of.is_group or any(map(_has_elements, of.args))
 
 
 def _read_by(block: Iterable[Statement]) -> list[Expr]:

@@ -53,14 +53,18 @@ Lines = dict[Line, Cells]
 @dataclass(frozen=True)
 class Factored:
     pairings: int
+    effort: tuple[int, int]  # the pairings whose pivot is a record's own, and the partners' factors
     ways: tuple[tuple[Expr, Pivots], ...]  # a tree for one record, and its pivots
 
 
-def factor(entries: Sequence[Entry], records: int, reserved: frozenset[str]) -> Factored:
+def factor(
+    entries: Sequence[Entry], records: int, reserved: frozenset[str], symmetric: bool = False
+) -> Factored:
     """e(a, b)^x e(a, c)^(x s) e(d, b)^y e(d, c)^(y s)  ->  e(a^x d^y, b c^s), and so on.
 
     Proportional rows and columns become one, a cover picks the pivots, and pivots that depend on
-    one another linearly are replaced by a basis.
+    one another linearly are replaced by a basis. The runtime of a `symmetric` scheme keeps these
+    pivots, so there a tie goes to shared ones, and then to short partners.
     """
     taken = set(reserved)
 
@@ -81,8 +85,15 @@ def factor(entries: Sequence[Entry], records: int, reserved: frozenset[str]) -> 
             break
         sizes[side] = size
 
-    options = (_merged(lines, records, True) for lines in _groupings(pairs, loops))
-    by_pivot = min(options, key=lambda lines: sum(map(loops, lines)))
+    def effort(lines: Lines) -> tuple[int, int]:
+        own = sum(loops(line) for line in lines if not line.shared)
+        return own, sum(map(len, lines.values()))
+
+    groupings = _groupings(pairs, loops)
+    if symmetric:  # the basis is taken from the first lines
+        groupings = (dict(sorted(it.items(), key=lambda line: len(line[1]))) for it in groupings)
+    options = (_merged(lines, records, True) for lines in groupings)
+    by_pivot = min(options, key=lambda it: (sum(map(loops, it)), symmetric and effort(it)))
     depth = max((len(entry.ranges) for entry in entries), default=0)
     names = [new_index() for _ in range(depth)]
     powers = [entry.tree for entry in entries if len(entry.ends) == 1]
@@ -91,7 +102,7 @@ def factor(entries: Sequence[Entry], records: int, reserved: frozenset[str]) -> 
         found = [_pairing(line, cells, names, weigh_in_g1) for line, cells in by_pivot.items()]
         pivots = Pivots(frozenset(pivot for _, pivot in found), {}, frozenset(taken))
         ways[product([*(tree for tree, _ in found), *powers], GT)] = pivots
-    return Factored(sum(map(loops, by_pivot)), tuple(ways.items()))
+    return Factored(sum(map(loops, by_pivot)), effort(by_pivot), tuple(ways.items()))
 
 
 def miller_loops(pivot: Line, records: int) -> int:
