@@ -16,7 +16,7 @@ from autobatch.ir.plan import Plan
 from autobatch.ir.products import unnamed
 from autobatch.ir.types import GT
 from autobatch.ir.verification import Verification
-from autobatch.search.structure.bilinear_form import entries_of, mirrored
+from autobatch.search.structure.bilinear_form import entries_of
 
 MOST_CELLS = 60_000
 _PRIME = 2**61 - 1
@@ -78,8 +78,6 @@ def form_rank(verification: Verification, plan: Plan) -> int | None:
     cells = sum(iterations((RECORDS, *entry.ranges), records) for entry in entries)
     if cells > MOST_CELLS:
         return None
-    if verification.header.symmetric:
-        entries += [mirrored(entry) for entry in entries]
     generator = random.Random(0)
     values: dict[Hashable, int] = defaultdict(lambda: generator.randrange(1, _PRIME))
     matrix: dict[tuple[int, Hashable], dict[tuple[int, Hashable], int]] = defaultdict(dict)
@@ -94,7 +92,8 @@ def form_rank(verification: Verification, plan: Plan) -> int | None:
                     value = entry.number
                     for atom in atoms:
                         value = value * values[atom] % _PRIME
-                    matrix[row][column] = (matrix[row].get(column, 0) + value) % _PRIME
+                    for a, b in ((row, column), (column, row))[: 1 + verification.header.symmetric]:
+                        matrix[a][b] = (matrix[a].get(b, 0) + value) % _PRIME
     except _DependsOnRecord:
         return None
     # Shared rows and columns go last, so that elimination fills in nothing but them.

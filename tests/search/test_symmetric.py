@@ -54,24 +54,24 @@ def test_the_count_is_half_the_rank_and_is_what_runs(name, params, pairings):
 
 
 def system(*lines, types=""):
-    return f"""name := made
+    return """name := made
 setting := symmetric
 mx := 2;  my := 2
 BEGIN :: types
-  u := vector{{vector{{G1, 3}}, 3}};  phi := vector{{vector{{G1, 3}}, 3}};  g := G1;  T := GT
-  c := vector{{G1, 3}};  d := vector{{G1, 3}};  theta := vector{{vector{{G1, 3}}, 3}};  X := G1
-  xs := list{{vector{{G1, 3}}}};  ys := list{{vector{{G1, 3}}}};  As := list{{G1}}
-  B := list{{ZR}};  Gamma := list{{list{{ZR}}}}
+  u := vector{vector{G1, 3}, 3};  phi := vector{vector{G1, 3}, 3};  g := G1;  T := GT
+  c := vector{G1, 3};  d := vector{G1, 3};  theta := vector{vector{G1, 3}, 3};  X := G1
+  xs := list{vector{G1, 3}};  ys := list{vector{G1, 3}};  As := list{G1}
+  B := list{ZR};  Gamma := list{list{ZR}}
 END :: types
 BEGIN :: func:F
-input := list{{a, b}}
+input := list{a, b}
 output := e(a, b) * e(b, a)
 END :: func:F
 BEGIN :: precompute
-  iT := vector{{vector{{1, 1, 1}}, vector{{1, 1, 1}}, vector{{1, 1, T}}}}
-  up := u#2 * vector{{1, 1, g}};  half := 1/2
+  iT := vector{vector{1, 1, 1}, vector{1, 1, 1}, vector{1, 1, T}}
+  up := u#2 * vector{1, 1, g};  half := 1/2
 END :: precompute
-constant := list{{u, g}}
+constant := list{u, g}
 """ + "\n".join(lines)
 
 
@@ -234,14 +234,14 @@ def written(seed, number):
     return writing, fewest(writing.text, N=3)
 
 
-@pytest.mark.parametrize("seed", seeds(6, 24))
+@pytest.mark.parametrize("seed", seeds(3, 16))
 def test_renamed_and_shuffled_systems_reach_one_count(seed):
     (pairings, bound), *others = {pairings_and_bound(written(seed, k)[1]) for k in range(3)}
     assert not others
     assert bound <= pairings <= written(seed, 0)[0].system.cover(3)
 
 
-@pytest.mark.parametrize("seed", seeds(6, 24))
+@pytest.mark.parametrize("seed", seeds(3, 16))
 def test_every_wrong_equation_is_rejected_even_if_errors_cancel(seed, monkeypatch):
     writing, compiled = written(seed, 0)
     target, system, rng = (

@@ -54,6 +54,16 @@ def test_only_the_arguments_that_the_plan_uses_are_made(name, objective, expecte
     assert {argument for argument, words in ARGUMENTS.items() if words in text} == expected
 
 
+def test_a_symmetric_plan_says_which_equations_it_repeats_and_squares():
+    text = " ".join(proofs.tex(proofs.compiled("gs_qe_2lin")).split())
+    assert "(E4) is (E2), (E7) is (E3) and (E8) is (E6)." in text
+    assert "raises (E2) to the power~2, (E3) to the power~2 and (E6) to the power~2" in text
+    assert re.findall(r"\\tag{for E(\d)", text) == list("123569")
+    # The equation of vectors is batched, and so no condition.
+    assert r"\tag{C" not in text.partition("The source states its equations thus")[2]
+    assert "The source states its equations thus" in text
+
+
 @pytest.mark.parametrize("name", [*targets.SCHEMES, "chch+hess", *proofs.ODD])
 def test_every_step_condition_and_equation_is_there(name):
     compiled = proofs.compiled(name)
