@@ -135,8 +135,8 @@ def _for_symmetric(
 ) -> dict[Weighting, tuple[Multiple, ...]]:
     """The weightings for the symmetric form, and then those that take the operands as written.
 
-    The latter serve a tensor that is not symmetrised, but has one operand on both sides. The parts
-    of a split equation need no multiples, since the rule for splitting allows any power of a part.
+    The latter serve a tensor of one vector with itself that is not symmetrised. The parts of a
+    split equation need no multiples, since the rule for splitting allows any power of a part.
     """
     given = Claims.as_written(as_written[0].equations)
     distinct = distinct_claims(given.claims, reserved) if unsplit else given

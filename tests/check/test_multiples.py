@@ -95,7 +95,7 @@ def test_a_power_of_a_claim_is_accepted(case):
 
 @pytest.mark.parametrize("case", WRONG)
 def test_anything_else_is_refused(case):
-    with pytest.raises(Refused, match="claim|split equation"):
+    with pytest.raises(Refused, match=r"claim|split equation"):
         restate(*WRONG[case])
 
 

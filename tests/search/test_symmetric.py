@@ -32,6 +32,10 @@ def pairings_and_bound(compiled):
     return plan.batch.pairings, fewest_pairings(verification, form_rank(verification, plan))
 
 
+def seeds(quick, every):
+    return [pytest.param(n, marks=[pytest.mark.slow] * (n >= quick)) for n in range(every)]
+
+
 # The bundled proof systems
 
 
@@ -167,6 +171,23 @@ def test_an_operand_may_stand_on_both_sides(equation, pairings):
     assert plan.batch.pairings == pairings
 
 
+@pytest.mark.parametrize("seed", seeds(1, 6))
+def test_a_tensor_that_is_not_symmetrised_needs_no_order_of_operands(seed):
+    rng = random.Random(seed)
+
+    def paired(*operands):
+        return "e({}, {})".format(*rng.sample(operands, 2))
+
+    equations = [
+        f"{{{paired(f'c#{i}', f'd#{j}')} == prod{{l := 0, 3}} on "
+        f"{paired(f'u#l#{i}', f'phi#l#{j}')} * {paired(f'theta#l#{i}', f'u#l#{j}')}}}"
+        for i in range(3)
+        for j in range(3)
+    ]
+    compiled = fewest(system("verify := " + " and ".join(rng.sample(equations, 9))), N=10)
+    assert pairings_and_bound(compiled) == (10 + 6, 10 + 6)
+
+
 def test_explain_halves_the_rank():
     (part,) = facts_of(compile_text(system(WRITINGS["vectors"])), {})["parts"]
     assert (part["rank"], part["fewest_pairings"], part["least"]) == (206, 103, True)
@@ -221,10 +242,6 @@ class OnCharm:
             else self.bases[of] ** self.scalar(log)
             for key, log in logs.items()
         }
-
-
-def seeds(quick, every):
-    return [pytest.param(n, marks=[pytest.mark.slow] * (n >= quick)) for n in range(every)]
 
 
 @functools.cache

@@ -67,10 +67,13 @@ def find_monomials(
     unshared = [
         [e for e in own if not any(locate(e, s)[0].shared for s in (0, 1))] for own in pairs
     ]
+    # A symmetric matrix has one side. Its lines that meet a shared key look alike whichever side
+    # of a tensor they are from, so the others go first.
+    blocks, sides = ((unshared, pairs), (1,)) if symmetric else ((pairs, unshared), (1, 0))
     candidates = [
         each
-        for block in (pairs, unshared)
-        for side in ((1,) if symmetric else (1, 0))
+        for block in blocks
+        for side in sides
         for each in _matchings(block, side, records, symmetric)
     ]
 

@@ -36,11 +36,16 @@ def orientations(entries: Sequence[Entry], records: int) -> list[tuple[Entry, ..
         for k, (merged, _) in enumerate(classes)
     }
     cover = _cover(list(dict.fromkeys(edges)), cost, count())
+    # In e(u, p) e(t, u), u is two pivots if p and t need it under different weights.
+    neighbours = _neighbours(edges)
+    first = {frozenset(own): k for k, own in neighbours.items() if k not in cover}
+    twins = neighbours.keys() - cover - set(first.values())
     ranks: list[Rank] = [
         lambda k: (k in cover, shared[k], -cost[k], k),
         lambda k: (k in cover, shared[k]),
         lambda k: (k in cover, not shared[k]),
         lambda k: (shared[k], k in cover),
+        lambda k: (k in twins, k in cover, shared[k], -cost[k], k),
     ]
     ways = (
         (*(e for each in zip(pairs, edges, strict=True) for e in _oriented(*each, rank)), *powers)
@@ -68,15 +73,20 @@ def _oriented(entry: Entry, edge: tuple[int, int], rank: Rank) -> Iterator[Entry
     yield from (part for part in parts if part.number)
 
 
+def _neighbours(edges: Edges) -> dict[int, dict[int, None]]:
+    found: dict[int, dict[int, None]] = {}
+    for a, b in edges:
+        found.setdefault(a, {})[b] = found.setdefault(b, {})[a] = None
+    return found
+
+
 def _cover(edges: Edges, cost: Mapping[int, int], branches: Iterator[int]) -> set[int]:
     """A cheapest vertex cover, as long as `branches` has not counted past its limit.
 
     A bipartite graph needs only a minimum cut. In any other, a vertex near an odd cycle is either
     taken, or all its neighbours are.
     """
-    neighbours: dict[int, dict[int, None]] = {}
-    for a, b in edges:
-        neighbours.setdefault(a, {})[b] = neighbours.setdefault(b, {})[a] = None
+    neighbours = _neighbours(edges)
 
     def taking(taken: set[int]) -> set[int]:
         return taken | _cover([edge for edge in edges if taken.isdisjoint(edge)], cost, branches)
