@@ -57,11 +57,16 @@ def trivial_equations(
     equations = list(filter(is_equation, clauses))
     trials = random_records(fields, equations, lengths, reduced_params([*equations, *lengths]))
     copies = iter(tee((evaluator for evaluator, _ in trials), 2 * len(equations)))
-    for clause in equations:
+    trivial = [_always_holds(clause, next(copies), []) for clause in equations]
+    tested = {clause.span for clause, holds in zip(equations, trivial, strict=True) if not holds}
+    for clause, holds in zip(equations, trivial, strict=True):
         used = inputs_of([clause.whole])
         allowed = [item for item in used if fields[item].allow_identity]
         signs = not messages or not messages.isdisjoint(used)
-        if _always_holds(clause, next(copies), []):
+        if holds:
+            # An equation between vectors may have components such as e(1, g) == 1.
+            if clause.span in tested and any(is_op(n, "identity") for n in walk(clause.test)):
+                continue
             yield _warning("this equation is always true", clause.span, "it rejects no record")
         elif allowed and signs and _always_holds(clause, next(copies), allowed):
             names = ", ".join(item.name for item in allowed)

@@ -260,7 +260,9 @@ def _list(typer: Typer, node: Node) -> Expr:
 
 def _vector(typer: Typer, node: Node) -> Expr:
     values = tuple(map(typer.value, node.args))
-    of = typer.common_type(values, node.args) or values[0].type
+    # Beside an element, it is the number that is wrong, or that is not yet inferred to be one.
+    elements = (value.type for value in values if value.type.innermost.is_group)
+    of = typer.common_type(values, node.args) or next(elements, values[0].type)
     deciding = values[:1] if typer.facts.ones_are_numbers or of != INT else values
     if of != ZR and any(value.type == UNKNOWN for value in deciding):
         of = UNKNOWN  # other evidence decides

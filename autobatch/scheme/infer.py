@@ -24,6 +24,7 @@ from autobatch.scheme.name_usage import Usage
 from autobatch.scheme.scopes import TOP, Scope
 from autobatch.scheme.statements import ScopeTyper
 from autobatch.scheme.typer import Evidence, Facts, Signature
+from autobatch.syntax import tree
 
 _ROUNDS = 200
 
@@ -37,7 +38,8 @@ def infer(facts: Facts, shared_lists: Collection[str]) -> Inference:
     """
     first = Inference(facts, shared_lists)
     first.run()
-    if first.faulty(verifies=True) and INT in facts.from_use.values():
+    nodes = (node for scope in facts.scopes.values() for node in tree.nodes(scope.items))
+    if first.faulty(verifies=True) and any(tree.is_braces(node, "vector") for node in nodes):
         fresh = replace(facts, signatures={}, from_use={}, ones_are_numbers=False)
         (other := Inference(fresh, shared_lists)).run()
         if not other.faulty(verifies=True):

@@ -105,11 +105,16 @@ def test_a_signer_may_use_ones(tmp_path):
     scheme, records = tmp_path / "ones.sdl", tmp_path / "records.jsonl"
     sign = (
         "g := random(G2); X := random(G1); r := random(ZR); T := e(X, g) ^ r",
-        "c := vector{X, X} * vector{1, X} ^ r",
+        "c := times(vector{1, 1}, vector{X, X}) * vector{1, X} ^ r",
         "output := list{g, c, T}",
     )
-    verify = "verify := { e(vector{1, c#1 / c#0}, g) == vector{1, T} }"
-    scheme.write_text("\n".join([function("sign", "None", *sign), "signature := c", verify]))
+    verify = "verify := { e(times(vector{1, 1}, vector{1, c#1 / c#0}), g) == vector{1, T} }"
+    scheme.write_text("\n".join([TIMES, function("sign", "None", *sign), "signature := c", verify]))
     records.write_text(run("sample", scheme, "-n", 3).out)
     assert len(records.read_text().splitlines()) == 3
     assert run("verify", scheme, records).status == 0
+
+
+def test_the_components_of_ones_are_not_called_always_true():
+    test = "e(vector{1, a}, vector{1, g}) == vector{vector{1, 1}, vector{1, T}}"
+    assert Text(f"verify := {{ {test} }}").warnings == []

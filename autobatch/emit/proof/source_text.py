@@ -150,7 +150,8 @@ def as_written(root: Expr) -> Expr:
     def plain(node: Expr) -> Expr:
         if isinstance(node, Loop) and node.kind == "list" and is_op(node.range.stop, "len"):
             return node.range.stop.children[0]
-        return node.children[0] if is_op(node, "to_zr") else node
+        is_named_one = is_op(node, "pow") and is_op(node.children[0], "identity")
+        return node.children[0] if is_op(node, "to_zr") or is_named_one else node
 
     return transform(root, plain)
 
