@@ -13,7 +13,7 @@ from autobatch.ir.expr import Var
 from autobatch.ir.types import BOOL, BYTES, INT, STR, ZR, Type
 from autobatch.ir.verification import Verification
 from autobatch.sample.dataflow import Output, origins, outputs, own_random_values
-from autobatch.scheme.model import Function, Scheme, messages_of
+from autobatch.scheme.model import Function, Scheme, assigned_in, messages_of
 
 HINT = "write a func:sample that makes it; its inputs are found by name, like those of sign"
 
@@ -118,6 +118,15 @@ def guessed_inputs(wiring: Wiring) -> list[RandomValue]:
     return [w for w in _leaves((*arguments, *wiring.fields.values())) if isinstance(w, RandomValue)]
 
 
+def unreturned(scheme: Scheme, name: str) -> str:
+    """A hint, if a signing function computes the name and keeps it to itself."""
+    for function in (scheme.functions[each] for each in _ORDER if each in scheme.functions):
+        own = {v.name for v in assigned_in(function.body)} - {v.name for v in function.inputs}
+        if name in own and name not in outputs(scheme, function):
+            return f"{function.name} computes {name}, but does not return it: add it to the output"
+    return ""
+
+
 def omitted(wiring: Wiring) -> set[str]:
     """The optional fields that no function takes or makes."""
     taken = set(_leaves(tuple(wire for call in wiring.calls() for wire in call.arguments)))
@@ -171,7 +180,7 @@ def _refuse_missing_inputs(wiring: Wiring) -> None:
     for call in wiring.calls():
         for variable, given in zip(call.function.inputs, call.arguments, strict=True):
             user = f"{call.function.name} takes {variable.name}"
-            problems += _missing_inputs(given, variable.type, user, call.function.span)
+            problems += _missing_inputs(scheme, given, variable.type, user, call.function.span)
     taken = [
         wire for call in wiring.calls() for wire in call.arguments if isinstance(wire, RandomValue)
     ]
@@ -179,15 +188,27 @@ def _refuse_missing_inputs(wiring: Wiring) -> None:
         name = declared.input.name
         if wiring.fields[name] not in taken and not declared.optional:
             user = f"a record holds {name}"
-            problems += _missing_inputs(wiring.fields[name], declared.input.type, user, scheme.span)
+            problems += _missing_inputs(
+                scheme, wiring.fields[name], declared.input.type, user, scheme.span
+            )
     if problems and not scheme.functions.keys() & {"sign", "sample"}:
         message = f"{scheme.header.name} cannot be sampled: it has no func:sign and no func:sample"
         raise SchemeError(Diagnostic(message, scheme.span))
+    if problems and (faults := [f for name in _ORDER for f in _faults_of(scheme, name)]):
+        raise SchemeError(
+            *map(_as_error, dict.fromkeys(faults))
+        )  # what is missing follows from these
     if problems:
         raise SchemeError(*problems)
 
 
-def _missing_inputs(given: Wire, wanted: Type, user: str, span: Span) -> Iterator[Diagnostic]:
+def _faults_of(scheme: Scheme, name: str) -> tuple[Diagnostic, ...]:
+    return scheme.functions[name].faults if name in scheme.functions else ()
+
+
+def _missing_inputs(
+    scheme: Scheme, given: Wire, wanted: Type, user: str, span: Span
+) -> Iterator[Diagnostic]:
     for leaf in _leaves(given):
         if (
             isinstance(leaf, RandomValue)
@@ -195,7 +216,7 @@ def _missing_inputs(given: Wire, wanted: Type, user: str, span: Span) -> Iterato
             and not leaf.message
         ):
             message = f"cannot sample: {user}, but nothing before makes {leaf.name} ({leaf.type})"
-            yield Diagnostic(message, span, HINT)
+            yield Diagnostic(message, span, unreturned(scheme, leaf.name) or HINT)
     if isinstance(given, Produced) and not _fits(given.output.type, wanted):
         maker = f"{given.call.function.name} makes it as {given.output.type}"
         yield Diagnostic(f"cannot sample: {user} as {wanted}, but {maker}", span, HINT)

@@ -180,9 +180,24 @@ def test_a_symmetric_vector_equation_names_its_component():
     ("changes", "guessed"),
     [
         (("list{g, sk, M, m}", "list{g, sk, M, m, y}", "(z + m)", "(y + m)"), None),
-        (("list{v, z, w}", "list{v, w}", "expand{v, z, w}", "expand{v, w}"), "z"),
+        (
+            (
+                "M, m}",
+                "M, m, y}",
+                "list{v, z, w}",
+                "list{v, w}",
+                "{v, z, w}",
+                "{v, w}",
+                "(z -",
+                "(y -",
+                "(z +",
+                "(y +",
+            ),
+            "y",
+        ),
         (("  known :=", "  fixed := { m == 77 }\n  known :="), "m"),
         (("T := g ^ (1 / (z + m))", "T := random(G1)"), None),
+        (("s := k + c * r", "s := k + c * r; u#0 := r; r := u#l * m"), None),
     ],
 )
 def test_guesses_are_mentioned_only_if_they_may_be_the_cause(changes, guessed):
@@ -191,6 +206,45 @@ def test_guesses_are_mentioned_only_if_they_may_be_the_cause(changes, guessed):
         assert f"hint: no function returns {guessed}, so sample guessed it" in message
     else:
         assert not any(word in message for word in GUESSES), message
+
+
+@pytest.mark.parametrize(
+    ("changes", "hint"),
+    [
+        (("list{v, z, w}", "list{v, w}", "{v, z, w}", "{v, w}"), "keygen computes z"),
+        (
+            (
+                "sig := list{R, S, T, c, s}",
+                "sig := list{R, S, c, s}",
+                "m := ZR",
+                "m := ZR; T := G1",
+            ),
+            "sign computes T",
+        ),
+    ],
+)
+def test_a_missing_output_is_named(changes, hint):
+    message = message_for(planted(*changes))
+    assert f"hint: {hint}, but does not return it" in message and "func:sample" not in message
+
+
+def test_a_fault_in_keygen_is_not_put_down_to_func_sample():
+    own = "BEGIN :: func:sample\ninput := None\nm := random(ZR)\noutput := m\nEND :: func:sample\n"
+    message = message_for(planted("V := h ^ v", "V := V ^ v") + own)
+    assert "`V` is read before it has a value" in message and "func:sample" not in message
+
+
+def test_a_slip_in_the_call_of_a_helper_that_fails():
+    helper = "BEGIN :: func:nth\ninput := list{u, n}\noutput := u#n\nEND :: func:nth\n"
+    message = message_for(planted("-w#i", "-nth(w, i + 1)") + helper)
+    assert "own.sdl:37:11: error: nth failed" in message and "line 21, in sign: without" in message
+
+
+def test_a_slip_behind_a_helper_that_may_refuse():
+    helper = "BEGIN :: func:base\ninput := list{g, s}\nBEGIN :: if\nif {s == 0}\noutput := False\n"
+    helper += "END :: if\noutput := g ^ -s\nEND :: func:base\n"
+    message = message_for(planted("g ^ s /", "base(g, s) /") + helper)
+    assert "line 41, in base: without the minus sign before `s`" in message
 
 
 def test_the_failure_is_that_of_the_guesses_that_got_furthest():

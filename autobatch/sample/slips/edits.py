@@ -13,7 +13,7 @@ from autobatch.errors import Span
 from autobatch.interpret import StaticTypes, ValueType
 from autobatch.interpret.operators import GROUPS
 from autobatch.interpret.program import TOP
-from autobatch.interpret.values import GT, INT, SIZE, ZR
+from autobatch.interpret.values import GT, INT, SIZE, UNKNOWN, ZR
 from autobatch.sample.slips.statements import Statement
 from autobatch.scheme.scopes import SIGNING
 from autobatch.syntax import tree
@@ -288,7 +288,7 @@ class _StatementEditor:
     # Names and text
 
     def _of(self, node: Node) -> ValueType:
-        return self._types.of(node).innermost
+        return self._types.nodes.get(id(node), UNKNOWN).innermost  # `output := False` has no type
 
     def _is_bracketed(self, node: Node) -> bool:
         source = self._source(node)

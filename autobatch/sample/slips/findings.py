@@ -43,14 +43,15 @@ class Findings:
         self._experiment, self._test = experiment, test
         self.lines: list[str] = []
         self.repairs: list[Repair] = []
+        self.telling: set[str] = set()  # the names in the factor by which the sides differ
         try:
             runs, cost = self._failing_runs()
             if not runs:
                 return
-            later, telling = self._compare(runs, where) if runs[0].unequal(test) else ([], set())
+            later = self._compare(runs, where) if runs[0].unequal(test) else []
             self.lines += _recomputed(runs, suspects)
             search = Search(experiment, editor, runs[0], cost, later)
-            self.repairs, exhausted = search.repairs(suspects, telling), search.exhausted
+            self.repairs, exhausted = search.repairs(suspects, self.telling), search.exhausted
         except Exhausted:
             exhausted = True
         self.lines += _changes(self.repairs)
@@ -78,22 +79,22 @@ class Findings:
             self.lines.append("note: only some records fail, depending on their random values")
         return runs, cost
 
-    def _compare(self, runs: list[Run], where: str) -> tuple[list[Test], set[str]]:
-        """Gives the other tests that fail, and the names in the factor between the two sides."""
+    def _compare(self, runs: list[Run], where: str) -> list[Test]:
+        """Gives the other tests that fail."""
         experiment, test = self._experiment, self._test
         wholes = list(map(experiment.forgiving, runs))
         later = list(dict.fromkeys(t for whole in wholes for t in whole.forgiven if t != test))
         if len(runs) < _RUNS:
-            return later, set()
+            return later
         self.lines += (*_places(wholes, test, where), *_other_tests(wholes, test, later))
         failing = [(run, run.unequal(test)[0]) for run in runs]
         symmetric = experiment.scheme.scheme.header.symmetric
-        if any(each.where != where for _, each in failing) or not (
+        if all(each.where == where for _, each in failing) and (
             sentence := relation(failing, experiment.order, symmetric)
         ):
-            return later, set()
-        self.lines.append(f"note: {sentence}")
-        return later, set(re.findall(r"\w+", sentence.partition("`")[2]))
+            self.lines.append(f"note: {sentence}")
+            self.telling = set(re.findall(r"\w+", sentence.partition("`")[2]))
+        return later
 
 
 def _places(runs: Sequence[Run], test: Test, where: str) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from autobatch.errors import Diagnostic, Span
@@ -18,7 +18,7 @@ from autobatch.sample.slips.edits import Editor
 from autobatch.sample.slips.experiment import Budget, Comparison, Experiment, components, test_at
 from autobatch.sample.slips.findings import MOST_LISTED, Findings, group_of, listed
 from autobatch.sample.slips.statements import Statement, behind, statements_of
-from autobatch.sample.wiring import RandomValue, Wiring, guessed_inputs
+from autobatch.sample.wiring import Produced, RandomValue, Wiring, guessed_inputs, unreturned
 from autobatch.syntax import tree
 from autobatch.syntax.source import normalise
 
@@ -49,7 +49,7 @@ def report(scheme: DerivedScheme, text: str, failure: Failure, *, guesses: bool 
         return _on_a_field(scheme, wiring, message, failure.reason)
     span, experiment = invalid.place.span, Experiment(scheme, failure.strategy, Budget(STEPS))
     statements = statements_of(experiment.types)
-    suspects, names = behind(span, statements, scheme.scheme.bundles)
+    suspects, names = behind(span, statements, experiment.types)
     if failure.record is None and suspects:
         message = f"{suspects[0].function or 'precompute'} failed: {invalid.reason}"
     editor = Editor(normalise(text), experiment.types, statements)
@@ -70,10 +70,7 @@ def report(scheme: DerivedScheme, text: str, failure: Failure, *, guesses: bool 
     details += findings.lines
     if guesses and not any(repair.complete for repair in findings.repairs):
         is_equation = bool(group_of(compared.left)) and compared.left != compared.right
-        # An equality among guessed values alone, as in `b == 0 or b == 1`, is about the guesses.
-        details += _on_guesses(
-            wiring, names, is_equation and bool(names & wiring.fields.keys() - guessed)
-        )
+        details += _on_guesses(wiring, names, is_equation, findings.telling)
     return Report(message, span, details=tuple(details))
 
 
@@ -96,7 +93,7 @@ def _on_a_field(scheme: DerivedScheme, wiring: Wiring, message: str, reason: str
         if line.name.text == name and not tree.is_braces(line.value, "expand")
     ]
     hint = f"if {name} may hold the identity, list it under `allow_identity`"
-    details = tuple(_on_guesses(wiring, {name}, False))
+    details = tuple(_on_guesses(wiring, {name}))
     hint *= reason.endswith("the identity is not allowed")
     return Report(message, spans[-1] if spans else None, hint, details=details)
 
@@ -115,18 +112,26 @@ def _further_lines(span: Span, editor: Editor, suspects: Sequence[Statement]) ->
     return [f"  {line.expandtabs(1)}" for line in shown]
 
 
-def _on_guesses(wiring: Wiring, names: set[str], is_equation: bool) -> Iterator[str]:
+def _on_guesses(
+    wiring: Wiring, names: set[str], is_equation: bool = False, telling: Collection[str] = ()
+) -> Iterator[str]:
     """Names the guessed inputs that the failure depends on, if another value could mend it.
 
-    An equation should hold for any message, and for any string that the record carries.
+    What a function signs should verify for any string that the record carries, and its equations
+    should hold for any message. If the sides' factor is known, a guess must be among its names.
     """
+    is_signed = any(isinstance(wiring.fields.get(name), Produced) for name in names)
 
     def is_free(guess: RandomValue) -> bool:
         is_text = guess.type.innermost in (STR, BYTES) and guess in wiring.fields.values()
-        return is_equation and (guess.message or is_text)
+        return is_signed and (is_text or (is_equation and guess.message))
 
-    guesses = (each for each in guessed_inputs(wiring) if each.name in names and not is_free(each))
+    suspects = names.intersection(telling) if telling else names
+    guesses = (g for g in guessed_inputs(wiring) if g.name in suspects and not is_free(g))
     if guessed := {each.name: None for each in guesses}:
+        if hints := list(filter(None, (unreturned(wiring.scheme, name) for name in guessed))):
+            yield from (f"hint: {hint}" for hint in hints)
+            return
         them = "it" if len(guessed) == 1 else "them"
         has_own = "sample" in wiring.scheme.functions
         makers = "func:sample" if has_own else "keygen, sign or a func:sample"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from autobatch.errors import Span
@@ -59,12 +59,13 @@ def statements_of(types: StaticTypes) -> list[Statement]:
 
 
 def behind(
-    span: Span, statements: list[Statement], bundles: Mapping[str, tuple[str, ...]]
+    span: Span, statements: list[Statement], types: StaticTypes
 ) -> tuple[list[Statement], set[str]]:
     """The statements and names that the code at `span` depends on, the nearest first.
 
     Names are not told apart by function, since `sample` connects functions by name.
     """
+    bundles, functions = types.signature.bundles, types.program.functions
     by_item = {id(each.item): each for each in statements}
     writers: defaultdict[str, list[Statement]] = defaultdict(list)
     for each in statements:
@@ -73,8 +74,11 @@ def behind(
     found = {each: None for each in statements if _holds(each, span)}
     names: set[str] = set()
     waiting = list(found)
+    entered = {each.function for each in found}  # the functions that are running at `span`
     for each in waiting:
-        reads = {node.text for node in each.nodes() if isinstance(node, tree.Name | tree.Apply)}
+        at_span = (node.walk() for node in each.nodes() if node.span == span)
+        nodes = next(at_span, each.nodes())
+        reads = {node.text for node in nodes if isinstance(node, tree.Name | tree.Apply)}
         if each.opens and isinstance(each.item, tree.Assignment):
             # A member that keeps its name depends on the other members only through this line.
             source, targets = each.item.name.text, tuple(n.text for n in each.item.value.args)
@@ -82,9 +86,18 @@ def behind(
         names |= reads
         more = [by_item[id(head)] for head in each.around]
         more += (writer for name in sorted(reads) for writer in writers.pop(name, ()))
+        inputs = functions[each.function].inputs if each.function in entered - {TOP} else ()
+        if reads.intersection(inputs):
+            calls = [other for other in statements if _calls(other, each.function)]
+            entered.update(other.function for other in calls)
+            more += calls
         waiting += (other for other in dict.fromkeys(more) if other not in found)
         found |= dict.fromkeys(more)
     return list(found), names
+
+
+def _calls(statement: Statement, function: str) -> bool:
+    return any(isinstance(node, tree.Apply) and node.text == function for node in statement.nodes())
 
 
 def _holds(statement: Statement, span: Span) -> bool:
