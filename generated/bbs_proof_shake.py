@@ -474,8 +474,6 @@ def verify_batch(
     )
 
 
-# The results of `_curve.call` and the lists that the scheme fills have no static type.
-# mypy: no-warn-return-any
 _curve = Curve("bls12_381")
 _T = TypeVar("_T")
 l = 4
@@ -497,10 +495,12 @@ def generator_seeds(n: int) -> Sequence[str | bytes | None]:
     """The scheme's `func:generator_seeds`."""
     v: str | bytes
     seeds: Sequence[str | bytes | None] = []
-    v = _curve.call("xof", tag("MESSAGE_GENERATOR_SEED"), tag("SIG_GENERATOR_SEED_"), 48)
+    v = bytes(_curve.call("xof", tag("MESSAGE_GENERATOR_SEED"), tag("SIG_GENERATOR_SEED_"), 48))
     for i in range(n):
-        v = _curve.call(
-            "xof", _curve.join(v, _curve.int_bytes(i + 1, 8)), tag("SIG_GENERATOR_SEED_"), 48
+        v = bytes(
+            _curve.call(
+                "xof", _curve.join(v, _curve.int_bytes(i + 1, 8)), tag("SIG_GENERATOR_SEED_"), 48
+            )
         )
         seeds = _put(seeds, [i], v, own=True)
     return seeds
@@ -629,11 +629,11 @@ def sample(
     for j in range(l):
         text = _curve.encode(_curve.random(ZR))
         m = _put(m, [j], message_scalar(text))
-        if _curve.call("mod", j, 2) == 0:
-            indexes = _put(indexes, [_curve.call("floor_div", j, 2)], j)
-            messages = _put(messages, [_curve.call("floor_div", j, 2)], text)
+        if int(_curve.call("mod", j, 2)) == 0:
+            indexes = _put(indexes, [int(_curve.call("floor_div", j, 2))], j)
+            messages = _put(messages, [int(_curve.call("floor_div", j, 2))], text)
         else:
-            blinds = _put(blinds, [_curve.call("floor_div", j, 2)], _curve.random(ZR))
+            blinds = _put(blinds, [int(_curve.call("floor_div", j, 2))], _curve.random(ZR))
     B = (
         fixed_point()
         * _at(Q, 0) ** domain
@@ -651,7 +651,7 @@ def sample(
     r3_blind = _curve.random(ZR)
     T1 = Abar**x_blind * D**r1_blind
     T2 = D**r3_blind * _product(
-        (_at(Q, 2 * i + 2) ** _at(blinds, i) for i in range(_curve.call("floor_div", l, 2))),
+        (_at(Q, 2 * i + 2) ** _at(blinds, i) for i in range(int(_curve.call("floor_div", l, 2)))),
         _curve.identity(G1),
     )
     c = calculate_challenge(indexes, messages, Abar, Bbar, D, T1, T2, domain, presentation_header)
@@ -663,7 +663,7 @@ def sample(
         _curve.encode(r1_blind - r1 * c),
         _curve.encode(r3_blind - c / r2),
     )
-    for i in range(_curve.call("floor_div", l, 2)):
+    for i in range(int(_curve.call("floor_div", l, 2))):
         proof = _curve.join(proof, _curve.encode(_at(blinds, i) + _at(m, 2 * i + 1) * c))
     proof = _curve.join(proof, _curve.encode(c))
     return (indexes, messages, proof)
@@ -676,7 +676,7 @@ def _at(items: Sequence[_T | None], index: int) -> _T:
     return found
 
 
-def _put(items: Sequence[Any], path: list[int], value: object, own: bool = False) -> list[Any]:
+def _put(items: Sequence[_T], path: list[int], value: object, own: bool = False) -> list[_T]:
     """A copy of `items`, grown as needed, with `value` under the indices of `path`.
 
     `own` says that nothing else holds the list, which then needs no copy.
@@ -684,7 +684,7 @@ def _put(items: Sequence[Any], path: list[int], value: object, own: bool = False
     index, *rest = path
     if not 0 <= index < 1048576:
         raise Undefined(f"a list cannot have an element {index}")
-    copy = items if own and isinstance(items, list) else list(items)
+    copy: list[Any] = items if own and isinstance(items, list) else list(items)
     copy += [None] * (index + 1 - len(copy))
     copy[index] = _put(copy[index] or [], rest, value) if rest else value
     return copy

@@ -305,8 +305,6 @@ def verify_batch(
     )
 
 
-# The results of `_curve.call` and the lists that the scheme fills have no static type.
-# mypy: no-warn-return-any
 _curve = Curve("bls12_381")
 _T = TypeVar("_T")
 l = 4
@@ -328,10 +326,12 @@ def generator_seeds(n: int) -> Sequence[str | bytes | None]:
     """The scheme's `func:generator_seeds`."""
     v: str | bytes
     seeds: Sequence[str | bytes | None] = []
-    v = _curve.call("xof", tag("MESSAGE_GENERATOR_SEED"), tag("SIG_GENERATOR_SEED_"), 48)
+    v = bytes(_curve.call("xof", tag("MESSAGE_GENERATOR_SEED"), tag("SIG_GENERATOR_SEED_"), 48))
     for i in range(n):
-        v = _curve.call(
-            "xof", _curve.join(v, _curve.int_bytes(i + 1, 8)), tag("SIG_GENERATOR_SEED_"), 48
+        v = bytes(
+            _curve.call(
+                "xof", _curve.join(v, _curve.int_bytes(i + 1, 8)), tag("SIG_GENERATOR_SEED_"), 48
+            )
         )
         seeds = _put(seeds, [i], v, own=True)
     return seeds
@@ -411,7 +411,7 @@ def _at(items: Sequence[_T | None], index: int) -> _T:
     return found
 
 
-def _put(items: Sequence[Any], path: list[int], value: object, own: bool = False) -> list[Any]:
+def _put(items: Sequence[_T], path: list[int], value: object, own: bool = False) -> list[_T]:
     """A copy of `items`, grown as needed, with `value` under the indices of `path`.
 
     `own` says that nothing else holds the list, which then needs no copy.
@@ -419,7 +419,7 @@ def _put(items: Sequence[Any], path: list[int], value: object, own: bool = False
     index, *rest = path
     if not 0 <= index < 1048576:
         raise Undefined(f"a list cannot have an element {index}")
-    copy = items if own and isinstance(items, list) else list(items)
+    copy: list[Any] = items if own and isinstance(items, list) else list(items)
     copy += [None] * (index + 1 - len(copy))
     copy[index] = _put(copy[index] or [], rest, value) if rest else value
     return copy

@@ -37,8 +37,11 @@
 //     == 1
 //
 // The runtime groups each chunk of records anew, by the operands that are equal.
-// For 100 records that is 102 pairings in place of 400.
-// As a formula, for a chunk of up to 4096 records: N + 2.
+// For 100 records that is 2 pairings in place of 400.
+// That count assumes:
+//
+//     apk_g2 is the same in all records, as func:sign makes it. Records that differ in it can cost
+//         more.
 //
 // In these formulas,
 //

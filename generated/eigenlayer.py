@@ -36,8 +36,11 @@ For N records, the equations become one, with random delta1, delta2:
     == 1
 
 The runtime groups each chunk of records anew, by the operands that are equal.
-For 100 records that is 102 pairings in place of 400.
-As a formula, for a chunk of up to 4096 records: N + 2.
+For 100 records that is 2 pairings in place of 400.
+That count assumes:
+
+    apk_g2 is the same in all records, as func:sign makes it. Records that differ in it can cost
+        more.
 
 In these formulas,
 
@@ -192,8 +195,6 @@ def verify_batch(
     )
 
 
-# The results of `_curve.call` and the lists that the scheme fills have no static type.
-# mypy: no-warn-return-any
 _curve = Curve("bn254")
 _T = TypeVar("_T")
 l = 2
@@ -226,7 +227,7 @@ def _at(items: Sequence[_T | None], index: int) -> _T:
     return found
 
 
-def _put(items: Sequence[Any], path: list[int], value: object, own: bool = False) -> list[Any]:
+def _put(items: Sequence[_T], path: list[int], value: object, own: bool = False) -> list[_T]:
     """A copy of `items`, grown as needed, with `value` under the indices of `path`.
 
     `own` says that nothing else holds the list, which then needs no copy.
@@ -234,7 +235,7 @@ def _put(items: Sequence[Any], path: list[int], value: object, own: bool = False
     index, *rest = path
     if not 0 <= index < 1048576:
         raise Undefined(f"a list cannot have an element {index}")
-    copy = items if own and isinstance(items, list) else list(items)
+    copy: list[Any] = items if own and isinstance(items, list) else list(items)
     copy += [None] * (index + 1 - len(copy))
     copy[index] = _put(copy[index] or [], rest, value) if rest else value
     return copy

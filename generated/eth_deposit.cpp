@@ -21,6 +21,7 @@ void single(Batch& batch) {
   const Column amount = batch.input("amount");
   const Column fork_version = batch.input("fork_version");
   const Column network_name = batch.input("network_name");
+  const Column eth2_network_name = batch.input("eth2_network_name");
   const Column deposit_message_root = batch.input("deposit_message_root");
   const Column pubkey = batch.input("pubkey");
   const Column deposit_data_root = batch.input("deposit_data_root");
@@ -34,21 +35,34 @@ void single(Batch& batch) {
   const Column text = batch.hex("00000000");
   const Column version = batch.select(batch.given(fork_version), fork_version, text);
   batch.require(batch.eq(batch.len(version), 4), "versioned: fork_version must have 4 bytes");
+  const Column holds = batch.eq(version, text);
   batch.require(
-      batch.or_({batch.not_(batch.eq(network_name, "mainnet")), batch.eq(version, text)}),
+      batch.or_({batch.not_(batch.eq(network_name, "mainnet")), holds}),
+      "network: fork_version is not that of the network in network_name");
+  const Column holds_2 = batch.eq(version, batch.hex("90000069"));
+  batch.require(
+      batch.or_({batch.not_(batch.eq(network_name, "sepolia")), holds_2}),
+      "network: fork_version is not that of the network in network_name");
+  const Column holds_3 = batch.eq(version, batch.hex("01017000"));
+  batch.require(
+      batch.or_({batch.not_(batch.eq(network_name, "holesky")), holds_3}),
+      "network: fork_version is not that of the network in network_name");
+  const Column holds_4 = batch.eq(version, batch.hex("10000910"));
+  batch.require(
+      batch.or_({batch.not_(batch.eq(network_name, "hoodi")), holds_4}),
       "network: fork_version is not that of the network in network_name");
   batch.require(
-      batch.or_(
-          {batch.not_(batch.eq(network_name, "sepolia")), batch.eq(version, batch.hex("90000069"))}),
-      "network: fork_version is not that of the network in network_name");
+      batch.or_({batch.not_(batch.eq(eth2_network_name, "mainnet")), holds}),
+      "eth2_network: fork_version is not that of the network in eth2_network_name");
   batch.require(
-      batch.or_(
-          {batch.not_(batch.eq(network_name, "holesky")), batch.eq(version, batch.hex("01017000"))}),
-      "network: fork_version is not that of the network in network_name");
+      batch.or_({batch.not_(batch.eq(eth2_network_name, "sepolia")), holds_2}),
+      "eth2_network: fork_version is not that of the network in eth2_network_name");
   batch.require(
-      batch.or_(
-          {batch.not_(batch.eq(network_name, "hoodi")), batch.eq(version, batch.hex("10000910"))}),
-      "network: fork_version is not that of the network in network_name");
+      batch.or_({batch.not_(batch.eq(eth2_network_name, "holesky")), holds_3}),
+      "eth2_network: fork_version is not that of the network in eth2_network_name");
+  batch.require(
+      batch.or_({batch.not_(batch.eq(eth2_network_name, "hoodi")), holds_4}),
+      "eth2_network: fork_version is not that of the network in eth2_network_name");
   const Column text_2 = batch.join(
       {
           batch.sha256(batch.join({batch.encode(pubkey), batch.int_bytes(0, 16)})),
@@ -65,10 +79,10 @@ void single(Batch& batch) {
       "message_root: deposit_message_root is not the root of this deposit without its signature");
   const Column text_5 = batch.join(
       {text_3, batch.apply(helper_signature_root, {batch.encode(signature)})});
-  const Column holds = batch.eq(
+  const Column holds_5 = batch.eq(
       deposit_data_root, batch.sha256(batch.join({left, batch.sha256(text_5)})));
   batch.require(
-      batch.or_({batch.not_(batch.given(deposit_data_root)), holds}),
+      batch.or_({batch.not_(batch.given(deposit_data_root)), holds_5}),
       "data_root: deposit_data_root is not the root of this deposit with its signature");
   const Column text_6 = batch.slice(
       batch.sha256(batch.join({version, batch.int_bytes(0, 60)})), 0, 28);
@@ -89,6 +103,7 @@ void combined(Batch& batch) {
   const Column amount = batch.input("amount");
   const Column fork_version = batch.input("fork_version");
   const Column network_name = batch.input("network_name");
+  const Column eth2_network_name = batch.input("eth2_network_name");
   const Column deposit_message_root = batch.input("deposit_message_root");
   const Column pubkey = batch.input("pubkey");
   const Column deposit_data_root = batch.input("deposit_data_root");
@@ -102,21 +117,34 @@ void combined(Batch& batch) {
   const Column text = batch.hex("00000000");
   const Column version = batch.select(batch.given(fork_version), fork_version, text);
   batch.require(batch.eq(batch.len(version), 4), "versioned: fork_version must have 4 bytes");
+  const Column holds = batch.eq(version, text);
   batch.require(
-      batch.or_({batch.not_(batch.eq(network_name, "mainnet")), batch.eq(version, text)}),
+      batch.or_({batch.not_(batch.eq(network_name, "mainnet")), holds}),
+      "network: fork_version is not that of the network in network_name");
+  const Column holds_2 = batch.eq(version, batch.hex("90000069"));
+  batch.require(
+      batch.or_({batch.not_(batch.eq(network_name, "sepolia")), holds_2}),
+      "network: fork_version is not that of the network in network_name");
+  const Column holds_3 = batch.eq(version, batch.hex("01017000"));
+  batch.require(
+      batch.or_({batch.not_(batch.eq(network_name, "holesky")), holds_3}),
+      "network: fork_version is not that of the network in network_name");
+  const Column holds_4 = batch.eq(version, batch.hex("10000910"));
+  batch.require(
+      batch.or_({batch.not_(batch.eq(network_name, "hoodi")), holds_4}),
       "network: fork_version is not that of the network in network_name");
   batch.require(
-      batch.or_(
-          {batch.not_(batch.eq(network_name, "sepolia")), batch.eq(version, batch.hex("90000069"))}),
-      "network: fork_version is not that of the network in network_name");
+      batch.or_({batch.not_(batch.eq(eth2_network_name, "mainnet")), holds}),
+      "eth2_network: fork_version is not that of the network in eth2_network_name");
   batch.require(
-      batch.or_(
-          {batch.not_(batch.eq(network_name, "holesky")), batch.eq(version, batch.hex("01017000"))}),
-      "network: fork_version is not that of the network in network_name");
+      batch.or_({batch.not_(batch.eq(eth2_network_name, "sepolia")), holds_2}),
+      "eth2_network: fork_version is not that of the network in eth2_network_name");
   batch.require(
-      batch.or_(
-          {batch.not_(batch.eq(network_name, "hoodi")), batch.eq(version, batch.hex("10000910"))}),
-      "network: fork_version is not that of the network in network_name");
+      batch.or_({batch.not_(batch.eq(eth2_network_name, "holesky")), holds_3}),
+      "eth2_network: fork_version is not that of the network in eth2_network_name");
+  batch.require(
+      batch.or_({batch.not_(batch.eq(eth2_network_name, "hoodi")), holds_4}),
+      "eth2_network: fork_version is not that of the network in eth2_network_name");
   const Column text_2 = batch.join(
       {
           batch.sha256(batch.join({batch.encode(pubkey), batch.int_bytes(0, 16)})),
@@ -133,10 +161,10 @@ void combined(Batch& batch) {
       "message_root: deposit_message_root is not the root of this deposit without its signature");
   const Column text_5 = batch.join(
       {text_3, batch.apply(helper_signature_root, {batch.encode(signature)})});
-  const Column holds = batch.eq(
+  const Column holds_5 = batch.eq(
       deposit_data_root, batch.sha256(batch.join({left, batch.sha256(text_5)})));
   batch.require(
-      batch.or_({batch.not_(batch.given(deposit_data_root)), holds}),
+      batch.or_({batch.not_(batch.given(deposit_data_root)), holds_5}),
       "data_root: deposit_data_root is not the root of this deposit with its signature");
   const Column text_6 = batch.slice(
       batch.sha256(batch.join({version, batch.int_bytes(0, 60)})), 0, 28);
@@ -162,6 +190,7 @@ autobatch::Program program() {
           {.name = "withdrawal_credentials", .type = "Bytes"},
           {.name = "amount", .type = "Int"},
           {.name = "network_name", .type = "Str", .optional = true},
+          {.name = "eth2_network_name", .type = "Str", .optional = true},
           {.name = "deposit_message_root", .type = "Bytes", .optional = true},
       },
       .single = single,

@@ -15,6 +15,7 @@
 //     withdrawal_credentials: Bytes
 //     amount: Int
 //     network_name: Str, optional
+//     eth2_network_name: Str, optional
 //     deposit_message_root: Bytes, optional
 //
 // and is valid when its elements are in their groups and
@@ -27,6 +28,10 @@
 //     network_name != "sepolia" or version == hex("90000069")
 //     network_name != "holesky" or version == hex("01017000")
 //     network_name != "hoodi" or version == hex("10000910")
+//     eth2_network_name != "mainnet" or version == hex("00000000")
+//     eth2_network_name != "sepolia" or version == hex("90000069")
+//     eth2_network_name != "holesky" or version == hex("01017000")
+//     eth2_network_name != "hoodi" or version == hex("10000910")
 //     not given(deposit_message_root) or deposit_message_root == root
 //     not given(deposit_data_root) or deposit_data_root == sha256(join{left,
 //         sha256(join{bytes_le(amount, 32), signature_root(bytes(signature))})})
@@ -60,7 +65,7 @@
 // 2^-128.
 //
 // The checked plan is eth_deposit.plan.json, with the digest
-// 09b5cf927f6cbe13a63a955fce98e7a5faf40ba3ebee92e489252d84b755424c.
+// 7e1e2ff7af805fc6fb15f8db6b0fb551f95422d10f8d07d5ff29f204fab1c2c0.
 // clang-format off
 #pragma once
 

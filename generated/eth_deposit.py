@@ -14,6 +14,7 @@ On bls12_381, a record holds
     withdrawal_credentials: Bytes
     amount: Int
     network_name: Str, optional
+    eth2_network_name: Str, optional
     deposit_message_root: Bytes, optional
 
 and is valid when its elements are in their groups and
@@ -26,6 +27,10 @@ and is valid when its elements are in their groups and
     network_name != "sepolia" or version == hex("90000069")
     network_name != "holesky" or version == hex("01017000")
     network_name != "hoodi" or version == hex("10000910")
+    eth2_network_name != "mainnet" or version == hex("00000000")
+    eth2_network_name != "sepolia" or version == hex("90000069")
+    eth2_network_name != "holesky" or version == hex("01017000")
+    eth2_network_name != "hoodi" or version == hex("10000910")
     not given(deposit_message_root) or deposit_message_root == root
     not given(deposit_data_root) or deposit_data_root == sha256(join{left,
         sha256(join{bytes_le(amount, 32), signature_root(bytes(signature))})})
@@ -59,7 +64,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is eth_deposit.plan.json, with the digest
-09b5cf927f6cbe13a63a955fce98e7a5faf40ba3ebee92e489252d84b755424c.
+7e1e2ff7af805fc6fb15f8db6b0fb551f95422d10f8d07d5ff29f204fab1c2c0.
 """
 
 # An audit compares this file byte for byte.
@@ -89,6 +94,7 @@ from autobatch.runtime import (
 
 __all__ = [
     "deposit_root",
+    "fits_network",
     "hash_deposit",
     "keygen",
     "pin",
@@ -115,6 +121,7 @@ def _single(batch: Batch) -> None:
     amount = batch.input("amount")
     fork_version = batch.input("fork_version")
     network_name = batch.input("network_name")
+    eth2_network_name = batch.input("eth2_network_name")
     deposit_message_root = batch.input("deposit_message_root")
     pubkey = batch.input("pubkey")
     deposit_data_root = batch.input("deposit_data_root")
@@ -128,33 +135,41 @@ def _single(batch: Batch) -> None:
     batch.require(batch.lt(amount, batch.pow(2, 64)), "gwei: amount must be from 0 to 2^64 - 1")
     version = batch.select(batch.given(fork_version), fork_version, bytes.fromhex("00000000"))
     batch.require(batch.eq(batch.len(version), 4), "versioned: fork_version must have 4 bytes")
+    holds = batch.eq(version, bytes.fromhex("00000000"))
     batch.require(
-        batch.or_(
-            batch.not_(batch.eq(network_name, "mainnet")),
-            batch.eq(version, bytes.fromhex("00000000")),
-        ),
+        batch.or_(batch.not_(batch.eq(network_name, "mainnet")), holds),
+        "network: fork_version is not that of the network in network_name",
+    )
+    holds_2 = batch.eq(version, bytes.fromhex("90000069"))
+    batch.require(
+        batch.or_(batch.not_(batch.eq(network_name, "sepolia")), holds_2),
+        "network: fork_version is not that of the network in network_name",
+    )
+    holds_3 = batch.eq(version, bytes.fromhex("01017000"))
+    batch.require(
+        batch.or_(batch.not_(batch.eq(network_name, "holesky")), holds_3),
+        "network: fork_version is not that of the network in network_name",
+    )
+    holds_4 = batch.eq(version, bytes.fromhex("10000910"))
+    batch.require(
+        batch.or_(batch.not_(batch.eq(network_name, "hoodi")), holds_4),
         "network: fork_version is not that of the network in network_name",
     )
     batch.require(
-        batch.or_(
-            batch.not_(batch.eq(network_name, "sepolia")),
-            batch.eq(version, bytes.fromhex("90000069")),
-        ),
-        "network: fork_version is not that of the network in network_name",
+        batch.or_(batch.not_(batch.eq(eth2_network_name, "mainnet")), holds),
+        "eth2_network: fork_version is not that of the network in eth2_network_name",
     )
     batch.require(
-        batch.or_(
-            batch.not_(batch.eq(network_name, "holesky")),
-            batch.eq(version, bytes.fromhex("01017000")),
-        ),
-        "network: fork_version is not that of the network in network_name",
+        batch.or_(batch.not_(batch.eq(eth2_network_name, "sepolia")), holds_2),
+        "eth2_network: fork_version is not that of the network in eth2_network_name",
     )
     batch.require(
-        batch.or_(
-            batch.not_(batch.eq(network_name, "hoodi")),
-            batch.eq(version, bytes.fromhex("10000910")),
-        ),
-        "network: fork_version is not that of the network in network_name",
+        batch.or_(batch.not_(batch.eq(eth2_network_name, "holesky")), holds_3),
+        "eth2_network: fork_version is not that of the network in eth2_network_name",
+    )
+    batch.require(
+        batch.or_(batch.not_(batch.eq(eth2_network_name, "hoodi")), holds_4),
+        "eth2_network: fork_version is not that of the network in eth2_network_name",
     )
     text = batch.join(
         batch.sha256(batch.join(batch.encode(pubkey), batch.int_bytes(0, 16))),
@@ -171,9 +186,9 @@ def _single(batch: Batch) -> None:
         "message_root: deposit_message_root is not the root of this deposit without its signature",
     )
     text_4 = batch.join(text_2, batch.apply(_helper_signature_root, batch.encode(signature)))
-    holds = batch.eq(deposit_data_root, batch.sha256(batch.join(left, batch.sha256(text_4))))
+    holds_5 = batch.eq(deposit_data_root, batch.sha256(batch.join(left, batch.sha256(text_4))))
     batch.require(
-        batch.or_(batch.not_(batch.given(deposit_data_root)), holds),
+        batch.or_(batch.not_(batch.given(deposit_data_root)), holds_5),
         "data_root: deposit_data_root is not the root of this deposit with its signature",
     )
     text_5 = batch.slice(batch.sha256(batch.join(version, batch.int_bytes(0, 60))), 0, 28)
@@ -194,6 +209,7 @@ def _combined(batch: Batch) -> None:
     amount = batch.input("amount")
     fork_version = batch.input("fork_version")
     network_name = batch.input("network_name")
+    eth2_network_name = batch.input("eth2_network_name")
     deposit_message_root = batch.input("deposit_message_root")
     pubkey = batch.input("pubkey")
     deposit_data_root = batch.input("deposit_data_root")
@@ -207,33 +223,41 @@ def _combined(batch: Batch) -> None:
     batch.require(batch.lt(amount, batch.pow(2, 64)), "gwei: amount must be from 0 to 2^64 - 1")
     version = batch.select(batch.given(fork_version), fork_version, bytes.fromhex("00000000"))
     batch.require(batch.eq(batch.len(version), 4), "versioned: fork_version must have 4 bytes")
+    holds = batch.eq(version, bytes.fromhex("00000000"))
     batch.require(
-        batch.or_(
-            batch.not_(batch.eq(network_name, "mainnet")),
-            batch.eq(version, bytes.fromhex("00000000")),
-        ),
+        batch.or_(batch.not_(batch.eq(network_name, "mainnet")), holds),
+        "network: fork_version is not that of the network in network_name",
+    )
+    holds_2 = batch.eq(version, bytes.fromhex("90000069"))
+    batch.require(
+        batch.or_(batch.not_(batch.eq(network_name, "sepolia")), holds_2),
+        "network: fork_version is not that of the network in network_name",
+    )
+    holds_3 = batch.eq(version, bytes.fromhex("01017000"))
+    batch.require(
+        batch.or_(batch.not_(batch.eq(network_name, "holesky")), holds_3),
+        "network: fork_version is not that of the network in network_name",
+    )
+    holds_4 = batch.eq(version, bytes.fromhex("10000910"))
+    batch.require(
+        batch.or_(batch.not_(batch.eq(network_name, "hoodi")), holds_4),
         "network: fork_version is not that of the network in network_name",
     )
     batch.require(
-        batch.or_(
-            batch.not_(batch.eq(network_name, "sepolia")),
-            batch.eq(version, bytes.fromhex("90000069")),
-        ),
-        "network: fork_version is not that of the network in network_name",
+        batch.or_(batch.not_(batch.eq(eth2_network_name, "mainnet")), holds),
+        "eth2_network: fork_version is not that of the network in eth2_network_name",
     )
     batch.require(
-        batch.or_(
-            batch.not_(batch.eq(network_name, "holesky")),
-            batch.eq(version, bytes.fromhex("01017000")),
-        ),
-        "network: fork_version is not that of the network in network_name",
+        batch.or_(batch.not_(batch.eq(eth2_network_name, "sepolia")), holds_2),
+        "eth2_network: fork_version is not that of the network in eth2_network_name",
     )
     batch.require(
-        batch.or_(
-            batch.not_(batch.eq(network_name, "hoodi")),
-            batch.eq(version, bytes.fromhex("10000910")),
-        ),
-        "network: fork_version is not that of the network in network_name",
+        batch.or_(batch.not_(batch.eq(eth2_network_name, "holesky")), holds_3),
+        "eth2_network: fork_version is not that of the network in eth2_network_name",
+    )
+    batch.require(
+        batch.or_(batch.not_(batch.eq(eth2_network_name, "hoodi")), holds_4),
+        "eth2_network: fork_version is not that of the network in eth2_network_name",
     )
     text = batch.join(
         batch.sha256(batch.join(batch.encode(pubkey), batch.int_bytes(0, 16))),
@@ -250,9 +274,9 @@ def _combined(batch: Batch) -> None:
         "message_root: deposit_message_root is not the root of this deposit without its signature",
     )
     text_4 = batch.join(text_2, batch.apply(_helper_signature_root, batch.encode(signature)))
-    holds = batch.eq(deposit_data_root, batch.sha256(batch.join(left, batch.sha256(text_4))))
+    holds_5 = batch.eq(deposit_data_root, batch.sha256(batch.join(left, batch.sha256(text_4))))
     batch.require(
-        batch.or_(batch.not_(batch.given(deposit_data_root)), holds),
+        batch.or_(batch.not_(batch.given(deposit_data_root)), holds_5),
         "data_root: deposit_data_root is not the root of this deposit with its signature",
     )
     text_5 = batch.slice(batch.sha256(batch.join(version, batch.int_bytes(0, 60))), 0, 28)
@@ -283,6 +307,7 @@ verifier = Verifier(
                 Field("withdrawal_credentials", "Bytes"),
                 Field("amount", "Int"),
                 Field("network_name", "Str", optional=True),
+                Field("eth2_network_name", "Str", optional=True),
                 Field("deposit_message_root", "Bytes", optional=True),
             ],
             single=_single,
@@ -331,8 +356,6 @@ def verify_batch(
     )
 
 
-# The results of `_curve.call` and the lists that the scheme fills have no static type.
-# mypy: no-warn-return-any
 _curve = Curve("bls12_381")
 
 
@@ -359,7 +382,9 @@ def deposit_root(
         )
     )
     return _curve.sha256(
-        _curve.join(left, _curve.sha256(_curve.join(_curve.call("int_bytes_le", amount, 32), last)))
+        _curve.join(
+            left, _curve.sha256(_curve.join(bytes(_curve.call("int_bytes_le", amount, 32)), last))
+        )
     )
 
 
@@ -377,6 +402,16 @@ def hash_deposit(root: str | bytes, version: str | bytes) -> G2:
     )
     return _curve.hash(
         _curve.sha256(_curve.join(root, domain)), G2, "BLS_SIG_BLS12381G2_XMD:SHA-256_SSWU_RO_POP_"
+    )
+
+
+def fits_network(called: str | bytes, version: str | bytes) -> bool:
+    """The scheme's `func:fits_network`."""
+    return (
+        (not _curve.eq(called, "mainnet") or _curve.eq(version, bytes.fromhex("00000000")))
+        and (not _curve.eq(called, "sepolia") or _curve.eq(version, bytes.fromhex("90000069")))
+        and (not _curve.eq(called, "holesky") or _curve.eq(version, bytes.fromhex("01017000")))
+        and (not _curve.eq(called, "hoodi") or _curve.eq(version, bytes.fromhex("10000910")))
     )
 
 

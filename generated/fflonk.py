@@ -603,8 +603,6 @@ def verify_batch(
     )
 
 
-# The results of `_curve.call` and the lists that the scheme fills have no static type.
-# mypy: no-warn-return-any
 _curve = Curve("bn254")
 _T = TypeVar("_T")
 l = 2
@@ -733,7 +731,7 @@ def setup() -> tuple[tuple[int, tuple[int, ZR, ZR, ZR], ZR, ZR, ZR, ZR, G1, G2],
     w3 = root(3)
     w4 = root(4)
     w8 = root(8)
-    wr = w ** _curve.call("floor_div", _power(2, power + 1) + 1, 3)
+    wr = w ** int(_curve.call("floor_div", _power(2, power + 1) + 1, 3))
     domain = (power, w, k1, k2)
     vk = (nPublic, domain, w3, w4, w8, wr, C0, X_2)
     return (vk, tau)
@@ -796,7 +794,7 @@ def _at(items: Sequence[_T | None], index: int) -> _T:
     return found
 
 
-def _put(items: Sequence[Any], path: list[int], value: object, own: bool = False) -> list[Any]:
+def _put(items: Sequence[_T], path: list[int], value: object, own: bool = False) -> list[_T]:
     """A copy of `items`, grown as needed, with `value` under the indices of `path`.
 
     `own` says that nothing else holds the list, which then needs no copy.
@@ -804,7 +802,7 @@ def _put(items: Sequence[Any], path: list[int], value: object, own: bool = False
     index, *rest = path
     if not 0 <= index < 1048576:
         raise Undefined(f"a list cannot have an element {index}")
-    copy = items if own and isinstance(items, list) else list(items)
+    copy: list[Any] = items if own and isinstance(items, list) else list(items)
     copy += [None] * (index + 1 - len(copy))
     copy[index] = _put(copy[index] or [], rest, value) if rest else value
     return copy

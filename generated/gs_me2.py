@@ -416,8 +416,6 @@ def verify_batch(
     )
 
 
-# The results of `_curve.call` and the lists that the scheme fills have no static type.
-# mypy: no-warn-return-any
 _curve = Curve("bls12_381")
 _T = TypeVar("_T")
 mx = 3
@@ -592,7 +590,7 @@ def _at(items: Sequence[_T | None], index: int) -> _T:
     return found
 
 
-def _put(items: Sequence[Any], path: list[int], value: object, own: bool = False) -> list[Any]:
+def _put(items: Sequence[_T], path: list[int], value: object, own: bool = False) -> list[_T]:
     """A copy of `items`, grown as needed, with `value` under the indices of `path`.
 
     `own` says that nothing else holds the list, which then needs no copy.
@@ -600,7 +598,7 @@ def _put(items: Sequence[Any], path: list[int], value: object, own: bool = False
     index, *rest = path
     if not 0 <= index < 1048576:
         raise Undefined(f"a list cannot have an element {index}")
-    copy = items if own and isinstance(items, list) else list(items)
+    copy: list[Any] = items if own and isinstance(items, list) else list(items)
     copy += [None] * (index + 1 - len(copy))
     copy[index] = _put(copy[index] or [], rest, value) if rest else value
     return copy

@@ -191,8 +191,6 @@ def verify_batch(
     )
 
 
-# The results of `_curve.call` and the lists that the scheme fills have no static type.
-# mypy: no-warn-return-any
 _curve = Curve("bls12_381")
 n = 4096
 
@@ -206,11 +204,13 @@ def setup() -> tuple[G2, ZR]:
 
 def value(blob: str | bytes, x: ZR) -> ZR:
     """The scheme's `func:value`."""
-    return _curve.call(
-        "evaluate_on_roots",
-        _curve.call("bit_reversed", _curve.call("scalars", blob)),
-        _curve.scalar(7) ** (_curve.scalar(-1) / n),
-        x,
+    return _curve.scalar(
+        _curve.call(
+            "evaluate_on_roots",
+            list[ZR](_curve.call("bit_reversed", list[ZR](_curve.call("scalars", blob)))),
+            _curve.scalar(7) ** (_curve.scalar(-1) / n),
+            x,
+        )
     )
 
 

@@ -237,8 +237,6 @@ def verify_batch(
     )
 
 
-# The results of `_curve.call` and the lists that the scheme fills have no static type.
-# mypy: no-warn-return-any
 _curve = Curve("bls12_381")
 _T = TypeVar("_T")
 n = 64
@@ -258,9 +256,15 @@ def setup() -> tuple[Sequence[G1 | None], G2, ZR]:
 def shift(index: int) -> ZR:
     """The scheme's `func:shift`."""
     return _at(
-        _curve.call(
-            "bit_reversed",
-            _curve.call("powers", _curve.scalar(7) ** (_curve.scalar(-1) / n / cells), cells),
+        list[ZR](
+            _curve.call(
+                "bit_reversed",
+                list[ZR](
+                    _curve.call(
+                        "powers", _curve.scalar(7) ** (_curve.scalar(-1) / n / cells), cells
+                    )
+                ),
+            )
         ),
         index,
     )
@@ -268,11 +272,13 @@ def shift(index: int) -> ZR:
 
 def remainder(cell: str | bytes, h: ZR) -> Sequence[ZR | None]:
     """The scheme's `func:remainder`."""
-    return _curve.call(
-        "interpolate_on_coset",
-        _curve.call("bit_reversed", _curve.call("scalars", cell)),
-        _curve.scalar(7) ** (_curve.scalar(-1) / n),
-        h,
+    return list[ZR](
+        _curve.call(
+            "interpolate_on_coset",
+            list[ZR](_curve.call("bit_reversed", list[ZR](_curve.call("scalars", cell)))),
+            _curve.scalar(7) ** (_curve.scalar(-1) / n),
+            h,
+        )
     )
 
 
@@ -283,12 +289,14 @@ def sign(tau: ZR) -> tuple[G1, int, str | bytes, G1]:
         _curve.int_bytes(0, 32 * (n - 2)),
         _curve.encode(_curve.random(ZR)),
     )
-    index = _curve.call(
-        "mod", _curve.call("integer", _curve.slice(_curve.sha256(cell), 0, 4)), cells
+    index = int(
+        _curve.call(
+            "mod", int(_curve.call("integer", _curve.slice(_curve.sha256(cell), 0, 4))), cells
+        )
     )
     quotient = _curve.random(ZR)
-    at_tau = quotient * (tau**n - shift(index) ** n) + _curve.call(
-        "evaluate", remainder(cell, shift(index)), tau
+    at_tau = quotient * (tau**n - shift(index) ** n) + _curve.scalar(
+        _curve.call("evaluate", remainder(cell, shift(index)), tau)
     )
     commitment = _curve.generator(G1) ** at_tau
     proof = _curve.generator(G1) ** quotient
@@ -302,7 +310,7 @@ def _at(items: Sequence[_T | None], index: int) -> _T:
     return found
 
 
-def _put(items: Sequence[Any], path: list[int], value: object, own: bool = False) -> list[Any]:
+def _put(items: Sequence[_T], path: list[int], value: object, own: bool = False) -> list[_T]:
     """A copy of `items`, grown as needed, with `value` under the indices of `path`.
 
     `own` says that nothing else holds the list, which then needs no copy.
@@ -310,7 +318,7 @@ def _put(items: Sequence[Any], path: list[int], value: object, own: bool = False
     index, *rest = path
     if not 0 <= index < 1048576:
         raise Undefined(f"a list cannot have an element {index}")
-    copy = items if own and isinstance(items, list) else list(items)
+    copy: list[Any] = items if own and isinstance(items, list) else list(items)
     copy += [None] * (index + 1 - len(copy))
     copy[index] = _put(copy[index] or [], rest, value) if rest else value
     return copy

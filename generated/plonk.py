@@ -574,8 +574,6 @@ def verify_batch(
     )
 
 
-# The results of `_curve.call` and the lists that the scheme fills have no static type.
-# mypy: no-warn-return-any
 _curve = Curve("bls12_381")
 _T = TypeVar("_T")
 l = 2
@@ -616,31 +614,33 @@ def transcript(
     for i in range(len(inputs)):
         encoded = _put(encoded, [i], _curve.encode(_at(inputs, i)), own=True)
     selectors = _curve.join(
-        _curve.call("coordinates", Qm),
-        _curve.call("coordinates", Ql),
-        _curve.call("coordinates", Qr),
-        _curve.call("coordinates", Qo),
-        _curve.call("coordinates", Qc),
+        bytes(_curve.call("coordinates", Qm)),
+        bytes(_curve.call("coordinates", Ql)),
+        bytes(_curve.call("coordinates", Qr)),
+        bytes(_curve.call("coordinates", Qo)),
+        bytes(_curve.call("coordinates", Qc)),
     )
     wiring = _curve.join(
-        _curve.call("coordinates", S1),
-        _curve.call("coordinates", S2),
-        _curve.call("coordinates", S3),
+        bytes(_curve.call("coordinates", S1)),
+        bytes(_curve.call("coordinates", S2)),
+        bytes(_curve.call("coordinates", S3)),
     )
     wires = _curve.join(
-        _curve.call("coordinates", A), _curve.call("coordinates", B), _curve.call("coordinates", C)
+        bytes(_curve.call("coordinates", A)),
+        bytes(_curve.call("coordinates", B)),
+        bytes(_curve.call("coordinates", C)),
     )
     beta = challenge(_curve.join(selectors, wiring, _curve.join(encoded), wires))
     gamma = challenge(_curve.encode(beta))
     alpha = challenge(
-        _curve.join(_curve.encode(beta), _curve.encode(gamma), _curve.call("coordinates", Z))
+        _curve.join(_curve.encode(beta), _curve.encode(gamma), bytes(_curve.call("coordinates", Z)))
     )
     xi = challenge(
         _curve.join(
             _curve.encode(alpha),
-            _curve.call("coordinates", T1),
-            _curve.call("coordinates", T2),
-            _curve.call("coordinates", T3),
+            bytes(_curve.call("coordinates", T1)),
+            bytes(_curve.call("coordinates", T2)),
+            bytes(_curve.call("coordinates", T3)),
         )
     )
     v = challenge(
@@ -771,7 +771,7 @@ def _at(items: Sequence[_T | None], index: int) -> _T:
     return found
 
 
-def _put(items: Sequence[Any], path: list[int], value: object, own: bool = False) -> list[Any]:
+def _put(items: Sequence[_T], path: list[int], value: object, own: bool = False) -> list[_T]:
     """A copy of `items`, grown as needed, with `value` under the indices of `path`.
 
     `own` says that nothing else holds the list, which then needs no copy.
@@ -779,7 +779,7 @@ def _put(items: Sequence[Any], path: list[int], value: object, own: bool = False
     index, *rest = path
     if not 0 <= index < 1048576:
         raise Undefined(f"a list cannot have an element {index}")
-    copy = items if own and isinstance(items, list) else list(items)
+    copy: list[Any] = items if own and isinstance(items, list) else list(items)
     copy += [None] * (index + 1 - len(copy))
     copy[index] = _put(copy[index] or [], rest, value) if rest else value
     return copy
