@@ -100,8 +100,8 @@ class Tally:
         if is_op(base, "pair"):
             # The runtime raises the G1 operand, so that the final exponentiation can wait.
             raised = self.load.distinct(scope, base, power.exponent)
-            more = raised - self.load.distinct(scope, base)
-            self._miller(base, more)
+            counted = 0 if self._is_kept(base) else self.load.distinct(scope, base)
+            self._miller(base, raised - counted)
             base, group = base.children[0], G1
         powers = self.load.distinct(scope, base, power.exponent)
         bases = self.load.distinct(scope, base)
@@ -123,6 +123,10 @@ class Tally:
         if self.load.records == count == 1:
             self.microseconds -= self._squarings()
 
+    def _is_kept(self, pairing: Expr) -> bool:
+        """Whether the runtime has the pairing's Miller value from an earlier call."""
+        return self.load.pinned and self.load.records == 1 and not varies(pairing)
+
     def _squarings(self) -> float:
         """The time of a Miller loop's squarings, which the pairings of a lone record share."""
         return max(self.table["miller_prepared"] - self.table["miller_many"], 0)
@@ -133,7 +137,7 @@ class Tally:
             for operation, times in operations_of(helper, self.load.length).items():
                 self._operation(operation, count * times, late=False)
         elif node.name == "pair":
-            self._miller(node, count)
+            self._miller(node, 0 if self._is_kept(node) else count)
         elif node.name == "eq" and node.args[0].type == GT:
             self.finish(count)
             if self.load.records == count == 1:

@@ -50,6 +50,7 @@ class Workload:
     secparam: int = FULL_WIDTH
     length: int = NOMINAL_LENGTH  # of a list or loop that the record chooses
     bits: frozenset[Expr] = frozenset()  # inputs that a condition restricts to 0 and 1
+    pinned: bool = False  # the shared values are pinned, and an earlier call has used them
 
     @staticmethod
     def of(verification: Verification) -> Workload:
@@ -82,6 +83,8 @@ class Workload:
 
     def decoded(self, field: Input, stated: Mapping[tuple[Input, int], int]) -> int:
         """How many elements are decoded for one value of a field, given the stated lengths."""
+        if self.pinned and not varies(field):
+            return 0
         depths = range(str(field.type).count("{"))
         return math.prod(stated.get((field, depth), self.length) for depth in depths)
 

@@ -54,13 +54,13 @@ def make_plan(
     """
     header, load = verification.header, Workload.of(verification)
 
-    def single(records: int) -> Estimate:
-        tally = Tally(table, replace(load, records=records))
+    def single(records: int, pinned: bool = False) -> Estimate:
+        tally = Tally(table, replace(load, records=records, pinned=pinned))
         count_single(tally, verification)
         return estimate_of(tally)
 
-    def batch(it: _Candidate, records: int) -> Estimate:
-        tally = Tally(table, replace(load, records=records))
+    def batch(it: _Candidate, records: int, pinned: bool = False) -> Estimate:
+        tally = Tally(table, replace(load, records=records, pinned=pinned))
         count_batch(tally, it.reads, it.conditions, it.factors, it.late)
         count_check(tally)
         return estimate_of(tally)
@@ -96,8 +96,10 @@ def make_plan(
         factors=best.factors,
         late=best.late,
         split=split and (*split, *((each,) for each in best.points.equations)),
+        # Small batches matter where there are many of them, and the key is then no longer new.
         batch_from=crossover(
-            lambda n: single(n).microseconds, lambda n: batch(best, n).microseconds
+            lambda n: single(n, pinned=True).microseconds,
+            lambda n: batch(best, n, pinned=True).microseconds,
         ),
         single=single(header.batch_size),
         batch=batch(best, header.batch_size),

@@ -113,3 +113,11 @@ def test_a_bad_table_is_named(tmp_path, change, message):
 @pytest.mark.parametrize(("fixed", "expected"), [(0, 1), (9, 1), (10, 2), (333, 37), (1e9, NEVER)])
 def test_the_crossover_is_the_first_size_that_wins(fixed, expected):
     assert crossover(lambda n: 10 * n, lambda n: fixed + n) == expected
+
+
+@pytest.mark.parametrize("curve", CURVES)
+@pytest.mark.parametrize(("name", "expected"), [("groth16", 2), ("cl", 1)])
+def test_a_lone_record_is_combined_only_if_that_wins_under_a_known_key(name, expected, curve):
+    """Weights spare `cl` a final exponentiation, and `groth16` only the checks of its key."""
+    (part,) = checked(name, curve=curve)
+    assert part.plan.batch_from == expected
