@@ -17,7 +17,7 @@ from autobatch.cost.vertex_cover import cheapest_cover
 from autobatch.ir.plan import Term
 
 # How many digit sums of a point in G1 and in G2 share an exact check. 0: no point needs a check.
-_DIGIT_SUMS_PER_CHECK = {"bls12_381": (2, 7), "bn254": (0, 8)}
+_DIGIT_SUMS_PER_CHECK = {"bls12_381": (1, 2), "bn254": (0, 8)}
 
 
 @dataclass
