@@ -41,12 +41,12 @@ template <class G>
 std::optional<Elements<G>> ternary_digit_sums(In<typename G::Element> elements,
                                               In<std::uint32_t> ids, In<Scalar> weights,
                                               unsigned digits, unsigned threads) {
-  const Windows windows = Windows::cheapest(3, digits, ids.size());
+  const Windows windows = windows_for<G>(3, digits, ids.size());
   std::vector<std::int16_t> values(ids.size() * windows.count);
   for (std::size_t i = 0; i < ids.size(); ++i) {
     cancellation_point_in_loop(i);
     const Out<std::int16_t> own(&values[i * windows.count], windows.count);
-    if (!balanced_digits(uint256::centred(weights[i], G::kOrder), 3 * windows.top_place(), own)) {
+    if (!balanced_digits(uint256::centred(weights[i], G::kOrder), windows.base(), own)) {
       return std::nullopt;
     }
   }

@@ -98,7 +98,36 @@ void every_digit_sum_is_checked() {
   }
 }
 
+// The batched check needs the sum for each digit to be right, and not only their weighted total.
+template <class G>
+void digit_sums_have_the_drawn_digits(unsigned size) {
+  const Windows windows{3, size, 2};
+  Elements<G> elements = load_all<G>(outside_elements<typename G::Public>());
+  elements.insert(elements.end(), {G::generator(), G::identity()});
+  std::vector<typename G::Sum> expected(2 * size, G::lift(G::identity()));
+  Numbers ids(2 * windows.buckets() + 5);
+  std::vector<std::array<std::int32_t, 2>> values(ids.size());
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    const auto& element = elements[ids[i] = below(elements.size())];
+    for (unsigned j = 2 * size; j-- > 0;) {
+      const int digit = static_cast<int>(below(3)) - 1;
+      values[i][j / size] = 3 * values[i][j / size] + digit;
+      if (digit != 0) G::add(expected[j], digit > 0 ? element : G::negated(element));
+    }
+  }
+  Elements<G> sums(expected.size());
+  G::normalise(expected, sums);
+  const auto value = [&](std::size_t i, unsigned window) { return values[i][window]; };
+  CHECK(digit_sums<G>(elements, ids, windows, value, 1) == sums);
+}
+
 }  // namespace
+
+TEST(digit_sums_are_right_for_every_size_of_window) {
+  if (on_bn254) return;
+  for (unsigned size = 1; size <= 7; ++size)
+    digit_sums_have_the_drawn_digits<bls12_381::Group1>(size);
+}
 
 TEST(every_digit_sum_of_every_set_is_checked) {
   if (on_bn254) return;

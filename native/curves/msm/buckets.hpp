@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <numeric>
 #include <utility>
 
 #include "curves/msm/plain_sums.hpp"
@@ -18,16 +19,27 @@ struct Windows {
   unsigned size = 1;
   unsigned count = 0;
 
-  std::uint32_t top_place() const {
-    std::uint32_t place = 1;
-    for (unsigned i = 1; i < size; ++i) place *= radix;
-    return place;
+  std::uint32_t base() const {
+    std::uint32_t power = 1;
+    for (unsigned i = 0; i < size; ++i) power *= radix;
+    return power;
   }
-  std::uint32_t buckets() const { return radix == 2 ? top_place() : (3 * top_place() - 1) / 2; }
+  std::uint32_t buckets() const { return base() / 2; }
 
-  // The windows over `digits` digits that need the fewest additions for so many elements.
-  static Windows cheapest(unsigned radix, unsigned digits, std::size_t elements) {
-    const auto cost = [&](const Windows& w) { return w.count * (elements + w.buckets()); };
+  // One window of a small number. Its value is above -base / 2, and at most base / 2.
+  std::int32_t value(std::uint32_t number, unsigned window) const {
+    const std::uint32_t step = base(), below = (step - 1) / 2;
+    for (; window > 0; --window) number = (number + below) / step;
+    return static_cast<std::int32_t>((number + below) % step - below);
+  }
+
+  // The windows over `digits` digits that need the fewest additions for so many elements, if a
+  // bucket counts as `bucket_price` of them.
+  static Windows cheapest(unsigned radix, unsigned digits, std::size_t elements,
+                          std::size_t bucket_price = 1) {
+    const auto cost = [&](const Windows& w) {
+      return w.count * (elements + bucket_price * w.buckets());
+    };
     Windows best{radix, 1, digits};
     for (unsigned size = 2; size <= (radix == 2 ? 14 : 9); ++size) {
       const Windows next{radix, size, (digits + size - 1) / size};
@@ -36,6 +48,13 @@ struct Windows {
     return best;
   }
 };
+
+// The windows that make `digit_sums` fastest.
+template <class G>
+Windows windows_for(unsigned radix, unsigned digits, std::size_t elements) {
+  const std::size_t price = lanes_of<G>() > 1 ? threshold<G::kCurve, "lanes_bucket_price">() : 1;
+  return Windows::cheapest(radix, digits, elements, price);
+}
 
 // Sorts the elements into the buckets of the windows [first, last), by a counting sort.
 template <class Digit>
@@ -61,46 +80,27 @@ SumLists fill_buckets(In<std::uint32_t> ids, std::uint32_t buckets, std::size_t 
   return lists;
 }
 
-// Turns the buckets of `count` windows into one sum for each digit position. It works from a
-// window's top digit down. The buckets whose number has that digit are added up to give its sum.
-// Each is then added into the bucket that its remaining digits number. That takes two additions for
-// each bucket in all. The sums for the digits are computed last, so that they share their
-// inversions.
+// Cuts each window into the narrower `pieces`, and returns their buckets, window by window. A
+// bucket is treated as an element whose number is its own: it goes into one bucket of each piece.
 template <class G>
-Elements<G> drain_buckets(In<typename G::Element> elements, SumLists filled, const Windows& windows,
-                          std::size_t count) {
-  Elements<G> buckets;  // those of every level, which shrink by the radix
-  buckets.reserve(filled.ends.size() * windows.radix / (windows.radix - 1));
-  append_sums<G>(elements, std::exchange(filled, {}), buckets);
-  SumLists digits;
-  std::uint32_t place = windows.top_place(), held = windows.buckets();
-  for (std::size_t first = 0, stride = held; place > 0; place /= windows.radix) {
-    const std::uint32_t kept = windows.radix == 2 ? place - 1 : (place - 1) / 2;
-    const bool joining = windows.radix == 3 || held > place;  // a top binary digit is alone
-    SumLists joins;
-    for (std::size_t window = 0; window < count; ++window) {
-      const auto at = [&](std::uint32_t bucket) { return first + window * stride + bucket - 1; };
-      for (std::uint32_t bucket = 1; joining && bucket <= kept; ++bucket) {
-        joins.add(at(bucket));
-        if (place + bucket <= held) joins.add(at(place + bucket));
-        if (windows.radix == 3) joins.add(at(place - bucket), true);
-        joins.close();
+Elements<G> cut_windows(In<typename G::Element> buckets, std::uint32_t in_window,
+                        const Windows& pieces) {
+  std::vector<std::uint32_t> ids(in_window);
+  std::iota(ids.begin(), ids.end(), 0);
+  const auto digit = [&](std::size_t i, unsigned piece) { return pieces.value(ids[i] + 1, piece); };
+  const SumLists pattern = fill_buckets(ids, pieces.buckets(), 0, pieces.count, digit);
+  SumLists lists;
+  lists.picks.reserve(buckets.size() / in_window * pattern.picks.size());
+  for (std::size_t first = 0; first < buckets.size(); first += in_window) {
+    for (std::size_t k = 0; k < pattern.ends.size(); ++k) {
+      for (std::uint32_t i = pattern.begin(k); i < pattern.ends[k]; ++i) {
+        const std::size_t bucket = first + pattern.picks[i] / 2;
+        if (!G::is_identity(buckets[bucket])) lists.add(bucket, pattern.picks[i] % 2);
       }
-      for (std::uint32_t bucket = kept + 1; bucket <= held; ++bucket) digits.add(at(bucket));
-      digits.close();
+      lists.close();
     }
-    held = kept;
-    if (!joining) continue;
-    first = buckets.size(), stride = held;
-    buckets.reserve(first + joins.ends.size());
-    append_sums<G>(buckets, joins, buckets);
   }
-  const Elements<G> by_position = plain_sums<G>(buckets, digits);
-  Elements<G> sums(by_position.size());
-  for (std::size_t i = 0; i < sums.size(); ++i) {
-    sums[i % count * windows.size + windows.size - 1 - i / count] = by_position[i];
-  }
-  return sums;
+  return plain_sums<G>(buckets, lists);
 }
 
 // Result j is the sum over i of elements[ids[i]] times digit j of number i, where digit(i, w) is
@@ -108,20 +108,31 @@ Elements<G> drain_buckets(In<typename G::Element> elements, SumLists filled, con
 template <class G, class Digit>
 Elements<G> digit_sums(In<typename G::Element> elements, In<std::uint32_t> ids,
                        const Windows& windows, const Digit& digit, unsigned threads) {
-  Elements<G> sums(windows.count * windows.size);
+  // Cutting a window in halves takes two additions for each bucket. Few buckets are then left, so
+  // those of all windows are cut into single digits together, and share their inversions.
+  const Windows halves{windows.radix, (windows.size + 1) / 2, 2};
+  const std::size_t in_halves = 2 * halves.buckets();
+  Elements<G> halved(windows.count * in_halves);
   constexpr std::size_t kBlock = (768 << 10) / sizeof(typename G::Element);
   const std::size_t load = ids.size() + windows.buckets();
   const std::size_t min_slice =
       std::max<std::size_t>(1, threshold<G::kCurve, "thread_min_bucket_additions">() / load);
   // A short MSM has nearly as many buckets as elements, and those take the memory.
   const std::size_t block =
-      std::max<std::size_t>(1, std::min(kBlock / load, kBlock / 8 / windows.buckets()));
+      std::max<std::size_t>(1, std::min(kBlock / load, kBlock / 6 / windows.buckets()));
   parallel_blocks(
       windows.count, min_slice, block, threads, [&](std::size_t first, std::size_t last) {
-        SumLists filled = fill_buckets(ids, windows.buckets(), first, last, digit);
-        std::ranges::copy(drain_buckets<G>(elements, std::move(filled), windows, last - first),
-                          sums.begin() + static_cast<std::ptrdiff_t>(first * windows.size));
+        const Elements<G> buckets =
+            plain_sums<G>(elements, fill_buckets(ids, windows.buckets(), first, last, digit));
+        std::ranges::copy(cut_windows<G>(buckets, windows.buckets(), halves),
+                          &halved[first * in_halves]);
       });
+  const Elements<G> by_digit =
+      cut_windows<G>(halved, halves.buckets(), {windows.radix, 1, halves.size});
+  // The upper half of a window of odd size has a digit too many, which is left empty.
+  Elements<G> sums(windows.count * windows.size);
+  for (std::size_t j = 0; j < sums.size(); ++j)
+    sums[j] = by_digit[j / windows.size * 2 * halves.size + j % windows.size];
   return sums;
 }
 

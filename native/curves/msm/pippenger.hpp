@@ -12,7 +12,7 @@ typename G::Element pippenger(In<typename G::Element> elements, In<Multiple> mul
   std::vector<std::uint32_t> ids;
   ids.reserve(multiples.size());
   for (const Multiple& m : multiples) ids.push_back(m.id);
-  const Windows windows = Windows::cheapest(2, widest(multiples) + 1, ids.size());
+  const Windows windows = windows_for<G>(2, widest(multiples) + 1, ids.size());
   const auto digit = [&](std::size_t i, unsigned window) {
     const auto& [magnitude, negative] = multiples[i].coefficient;
     const std::int32_t value = uint256::signed_digit(magnitude, window, windows.size);
