@@ -7,7 +7,9 @@
 namespace autobatch::curve::lanes {
 namespace {
 
-constexpr std::size_t kLongest = 32;  // a pair takes up to 8 KiB in eight lanes
+// In all lanes of a pass together. A pair takes up to 1 KiB. A batch has often a few more pairs
+// than a power of two, which should not need a further pass.
+constexpr std::size_t kMostPairs = 512 + 16;
 
 std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
@@ -15,14 +17,18 @@ std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 // pair more for the squarings.
 std::size_t best_length(In<std::uint32_t> ends, std::size_t lanes, std::size_t squarings) {
   std::size_t best = 1, least = ~std::size_t{0};
-  for (std::size_t length = 1; length <= kLongest; ++length) {
-    std::array<std::size_t, kLongest + 1> of_length{};
+  const std::size_t longest =
+      std::min<std::size_t>(kMostPairs / lanes, ends.empty() ? 0 : ends.back());
+  std::vector<std::size_t> of_length;
+  for (std::size_t length = 1; length <= longest; ++length) {
+    of_length.assign(length + 1, 0);
     for (std::size_t k = 0, begin = 0; k < ends.size(); begin = ends[k++]) {
       const std::size_t size = ends[k] - begin, jobs = divide_up(size, length);
       if (size > 0) of_length[divide_up(size, jobs)] += jobs;
     }
     std::size_t cost = 0, scheduled = 0;
     for (std::size_t own = length; own > 0; scheduled += of_length[own--]) {
+      if (of_length[own] == 0) continue;
       cost += (divide_up(scheduled + of_length[own], lanes) - divide_up(scheduled, lanes)) *
               (100 * own + squarings);
     }

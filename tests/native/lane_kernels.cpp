@@ -252,6 +252,8 @@ void miller_loops() {
   std::vector<Pair<Left, Right>> many;
   const Elements<Right> right = load_all<Right>(any_in_subgroup<G2>(18 * kLanes));
   while (many.size() < 17 * kLanes - 3) many.push_back({left[many.size() % 3], right[many.size()]});
+  if (!on_bn254)
+    many[5].left = {{}, doubled(decltype(Left::Element::y)::one())};  // no line has a term in x
   check_products(many, {17 * kLanes - 3});
   for (std::size_t k = 0; k < kLanes; ++k) many[16 * k + k % 2] = a;
   for (std::size_t k = 3; k < all.size(); ++k) many[16 * (k - 2) + k] = all[k];

@@ -1,5 +1,9 @@
 // Miller loops over many pairs in affine coordinates. All pairs share one inversion in each step.
 // That costs about as much as projective steps do, but the lines have one coefficient less.
+//
+// A line is divided by the y of its point P in G1, so its slope would be multiplied by u = -x / y
+// in every step. Instead the point of G2 is moved once, by (x, y) -> (u^2 x, u^3 y), to a curve on
+// which all slopes are u times as steep. No formula here depends on that curve's constant term.
 #pragma once
 
 #include "lanes/field/fp12.hpp"
@@ -15,18 +19,25 @@ class AffineMiller {
   // One vector of pairs. The lines of an idle lane are 1 or w^3, which the final exponentiation
   // removes.
   void add(const Affine<Fp<A>>& left, const Affine<Fp2<A>>& right, Mask<A> idle) {
-    walks_.push_back({right, right, -left.x, select(idle, Fp<A>{}, left.y), {}});
+    walks_.push_back({right, right, select(idle, Fp<A>{}, left.y), idle || is_zero(left.x), {}});
+    minus_x_.push_back(-left.x);
   }
 
   // Call this once, after the last `add`.
   void start() {
+    const std::vector<Fp<A>> minus_x = std::move(minus_x_);
     std::vector<Fp<A>> inverses;
-    for (const Walk& walk : walks_) inverses.push_back(walk.over_y);
+    for (const Walk& walk : walks_) inverses.push_back(walk.scale);
     invert_all(Out<Fp<A>>(inverses));
     for (std::size_t i = 0; i < walks_.size(); ++i) {
-      walks_[i].over_y = inverses[i];
-      walks_[i].minus_x_over_y = walks_[i].minus_x_over_y * inverses[i];
+      Walk& walk = walks_[i];
+      const Fp<A> u = select(walk.no_slope, Fp<A>::one(), minus_x[i] * inverses[i]);
+      const Fp<A> u2 = square(u), u3 = u2 * u;
+      walk.multiple = walk.q = {walk.q.x * u2, walk.q.y * u3};
+      inverses[i] = walk.scale * u3;
     }
+    invert_all(Out<Fp<A>>(inverses));
+    for (std::size_t i = 0; i < walks_.size(); ++i) walks_[i].scale = inverses[i];
     runs_.resize(walks_.size());
   }
 
@@ -50,7 +61,8 @@ class AffineMiller {
  private:
   struct Walk {
     Affine<Fp2<A>> q, multiple;
-    Fp<A> minus_x_over_y, over_y;  // of the point in G1
+    Fp<A> scale;       // of a line's constant: 1 / (u^3 y), and before `start` it is y
+    Mask<A> no_slope;  // where u would be 0. It is 1 there, and the slope is left out.
     Mask<A> failed;
   };
 
@@ -80,11 +92,12 @@ class AffineMiller {
     const Fp2<A> constant = shrunk(slope * x - y);
     x = shrunk(square(slope) - x - (step == Double ? x : walk.q.x));
     y = constant - slope * x;
-    return {constant * walk.over_y, slope * walk.minus_x_over_y};
+    return {constant * walk.scale, walk.no_slope.any() ? select(walk.no_slope, {}, slope) : slope};
   }
 
   std::vector<Walk> walks_;
-  std::vector<Fp2<A>> runs_;  // the denominators of the slopes, and then their inverses
+  std::vector<Fp<A>> minus_x_;  // of the points in G1, until `start`
+  std::vector<Fp2<A>> runs_;    // the denominators of the slopes, and then their inverses
 };
 
 }  // namespace
