@@ -114,6 +114,14 @@ class CurveOf : public Curve {
   const PointGroup<G2>& g2() const override { return g2_; }
   const Group<GT>& gt() const override { return gt_; }
 
+  bool in_subgroup_by_lines(const G2& value) const override {
+    const typename Right::Element point = load<Right>(value);
+    if constexpr (C::kMillerChecksSubgroup) {
+      if (!Right::is_identity(point)) return !C::prepared(point)->outside;
+    }
+    return Right::in_subgroup(point);
+  }
+
   void miller(In<G1> left, In<G2> right, Out<GT> out, unsigned threads) const override {
     parallel_lanes<C>(left.size(), 1, 64, threads, [&](std::size_t begin, std::size_t end) {
       const std::size_t size = end - begin;

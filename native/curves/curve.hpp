@@ -105,6 +105,10 @@ class Curve {
   virtual const PointGroup<G2>& g2() const = 0;
   virtual const Group<GT>& gt() const = 0;
 
+  // The exact subgroup check of a point that is about to be paired. It computes the lines of the
+  // point's Miller loop and keeps them, so that the loop need not.
+  virtual bool in_subgroup_by_lines(const G2&) const = 0;
+
   // A pairing is a Miller loop, `miller`, and then the final exponentiation, `finish`. An
   // unfinished value may only go to `finish`, `gt().mul` and `gt().invert`; the last two commute
   // with `finish`.

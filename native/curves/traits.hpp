@@ -35,6 +35,7 @@
 //   miller(pairs, outside)   the product of the pairs' Miller values; no operand is the identity
 //   kMillerChecksSubgroup    whether `miller` sets outside[i] if pairs[i].right is outside the
 //                            subgroup, in which case its result means nothing
+//   prepared(q)              if so, the lines of q's loop (prepared_lines.hpp), which are kept
 //   kLeftCofactor            h, if clear(P) = h P in Left and the pairing ignores what clearing
 //                            would remove; otherwise 0
 //   finish(f)                the final exponentiation

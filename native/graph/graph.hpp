@@ -140,6 +140,7 @@ struct FieldInfo {
   bool deferred = false;
   bool reusable = false;
   bool optional = false;  // its column holds kUnset for a record that omits it
+  bool paired = false;    // the single check has it, as it is, in a pairing
 };
 
 }  // namespace autobatch::columns

@@ -93,6 +93,13 @@ class FieldDecoder {
   void check_subgroup(Ids& numbers, std::vector<E>& values, curve::Budget* budget) {
     if (numbers.empty()) return;
     std::vector<Fault> faults(numbers.size());
+    if constexpr (std::is_same_v<E, curve::G2>) {
+      // A lone point's Miller loop needs its lines, and those give the check as well.
+      if (info_.paired && values.size() == 1) {
+        if (!context_.store.curve.in_subgroup_by_lines(values[0])) faults[0] = Fault::NotInSubgroup;
+        return keep_good(numbers, values, faults);
+      }
+    }
     group_.check_subgroup(values, faults, budget, context_.threads);
     keep_good(numbers, values, faults);
   }

@@ -87,6 +87,16 @@ bool names_equations(const records::Scheme& scheme) {
   });
 }
 
+void mark_paired_fields(records::Scheme& scheme) {
+  for (const columns::Node& node : scheme.single.nodes) {
+    if (node.op != columns::Op::Miller) continue;
+    for (const columns::NodeId id : node.args) {
+      const columns::Node& operand = scheme.single.nodes[id];
+      if (operand.op == columns::Op::Input) scheme.fields[operand.field].paired = true;
+    }
+  }
+}
+
 records::Scheme compile(const curve::Curve& curve, const Program& program, bool mixed) {
   std::vector<columns::FieldInfo> fields;
   for (const Field& field : program.fields) {
@@ -111,6 +121,7 @@ records::Scheme compile(const curve::Curve& curve, const Program& program, bool 
   for (const Field& field : program.fields) scheme.single.field_names.push_back(field.name);
   scheme.combined.field_names = scheme.single.field_names;
   mark_equations(scheme);
+  mark_paired_fields(scheme);
   columns::mark_early_work(scheme.single);
   columns::mark_early_work(scheme.combined);
   scheme.names_equations = names_equations(scheme);

@@ -175,6 +175,17 @@ TEST(gt_decodes_only_cyclotomic_elements) {
   CHECK(decoded<GT>(curve.gt().encode(outside_elements<GT>()[0])).second == Fault::None);
 }
 
+TEST(the_lines_of_a_point_show_whether_it_is_in_the_subgroup) {
+  const G2 inside = any_in_subgroup<G2>(1)[0];
+  for (int time = 0; time < 2; ++time) {  // the second time, the lines are kept ones
+    CHECK(curve.in_subgroup_by_lines(inside) && curve.in_subgroup_by_lines(G2{}));
+    for (const G2& outside : outside_elements<G2>()) {
+      CHECK(!curve.in_subgroup_by_lines(outside));
+      CHECK(!curve.in_subgroup_by_lines(plus(inside, outside)));
+    }
+  }
+}
+
 TEST(elements_outside_the_subgroup_are_found_though_they_cancel) {
   finds_outside_elements<G1>(150), finds_outside_elements<G2>(150), finds_outside_elements<GT>(270);
 }

@@ -87,6 +87,7 @@ struct Traits {
 
   static const Scalars& scalars();
   static Fp12 miller(In<Pair<Left, Right>>, Out<std::uint8_t> outside);
+  static auto prepared(const Right::Element& q) { return Parameters::prepared(q); }
   static Fp12 finish(const Fp12&);
   static auto* kernels() {
     return Parameters::kernels() ? &Parameters::kernels()->pairing : nullptr;

@@ -162,16 +162,32 @@ class PairingInLanes {
     return Curve::kNegativeLoop ? conjugate(f) : f;
   }
 
+  // The values at a point of the lines from step `first` on, one in each lane.
+  static Line<Fp2<A>> values_from(std::size_t first, const Prepared<typename Curve::Fp2>& kept,
+                                  const Affine<typename Curve::Fp>& at) {
+    const auto lines = addresses<A>(std::span(kept.lines), first);
+    return {load(lines.LANES_PART(constant)), load(lines.LANES_PART(by_x)) * Fp<A>::from(at.x),
+            load(lines.LANES_PART(by_y)) * Fp<A>::from(at.y)};
+  }
+
+  static Line<Fp2<A>> in_every_lane(const Line<Fp2<A>>& lines, std::size_t lane) {
+    const auto from = A::splat(static_cast<std::int64_t>(lane));
+    return {rearranged(lines.constant, lines.constant, from),
+            rearranged(lines.by_x, lines.by_x, from), rearranged(lines.by_y, lines.by_y, from)};
+  }
+
   static Value run_spread(In<Operands> pairs, Out<std::uint8_t> outside) {
     std::vector<Kept> all;
     for (std::size_t i = 0; i < pairs.size(); ++i) {
       outside[i] = all.emplace_back(Curve::prepared(pairs[i].right))->outside;
     }
+    std::vector<Line<Fp2<A>>> ahead(pairs.size());  // the values of the next lines, one to a lane
     Spread<A> f = spread<A>(Value::one());
     for (std::size_t number = 0; const MillerStep step : Curve::kMillerSteps) {
       if (number > 0 && step == MillerStep::Double) f = f * f;
       for (std::size_t i = 0; i < pairs.size(); ++i) {
-        f = f * in_every_lane(all[i]->at(number, pairs[i].left));
+        if (number % kLanes == 0) ahead[i] = values_from(number, *all[i], pairs[i].left);
+        f = f * in_every_lane(ahead[i], number % kLanes);
       }
       ++number;
     }
