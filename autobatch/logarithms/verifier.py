@@ -21,6 +21,7 @@ from autobatch.runtime.charm.pins import Pins
 from autobatch.runtime.charm.records import Reader
 from autobatch.runtime.charm.steps import GROUPS, Step
 from autobatch.runtime.elements import undefined
+from autobatch.runtime.pins import snapshot
 from autobatch.syntax.tree import Node
 
 # The steps that hash or encode, by their names in SDL. The interpreter's built-ins compute them,
@@ -132,6 +133,7 @@ class LogarithmVerifier(CharmVerifier):
     """Judges records of `Logarithm`s, and no others. Threads and `cancel` have no effect."""
 
     _reader_class = _Reader
+    _origin: tuple[Any, ...]  # the call that made it; `LoadedScheme` pickles the first verifier
 
     def __init__(
         self,
@@ -157,7 +159,18 @@ class LogarithmVerifier(CharmVerifier):
         self, shared: Record | None = None, registries: Registries | None = None, **_: object
     ) -> LogarithmVerifier:
         _refuse_registries(registries)
-        return cast(LogarithmVerifier, super().pin({} if shared is None else shared))
+        given = {} if shared is None else shared
+        pinned = cast(LogarithmVerifier, super().pin(given))
+        pinned._origin = LogarithmVerifier.pin, (self, snapshot(given))
+        return pinned
+
+    def with_limits(self, elements: int | None = None, bytes: int | None = None) -> CharmVerifier:
+        limited = cast(LogarithmVerifier, super().with_limits(elements, bytes))
+        limited._origin = LogarithmVerifier.with_limits, (self, elements, bytes)
+        return limited
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._origin
 
     def verify_batch(
         self,

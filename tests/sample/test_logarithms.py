@@ -5,6 +5,7 @@ import pickle
 
 import pytest
 
+import autobatch
 from autobatch.compiled import Source
 from autobatch.errors import AutoBatchError
 from autobatch.loading import load_compiled
@@ -106,6 +107,22 @@ def test_pins_and_pickles_work(loaded):
     pinned = loaded.pin(sampler.shared())
     assert pinned.verify_batch([ours, theirs]).codes == {1: "differs"}
     assert pickle.loads(pickle.dumps(loaded)).verify(**ours)
+
+
+def test_pins_and_limits_leave_the_scheme_that_they_were_made_from_as_it_was():
+    scheme = autobatch.loads(TEXT)
+    ours, theirs = scheme.sample(1), scheme.sample(1)
+    pinned, other = scheme.pin(ours.shared), scheme.pin(theirs.shared)
+    small = pinned.with_limits(bytes=1)
+    assert scheme.trace(theirs[0], ours.shared).failed["code"] == "differs"
+    cases = [(scheme, {}), (pinned, {1: "differs"}), (other, {0: "differs"})]
+    for verifier, codes in cases:
+        for each in (verifier, pickle.loads(pickle.dumps(verifier))):
+            assert each.verify_batch(ours + theirs).codes == codes
+            assert each.trace(theirs[0]).valid == (1 not in codes)
+    for each in (small, pickle.loads(pickle.dumps(small))):
+        assert each.verify_batch(ours).codes == {0: "limit"}
+    assert (scheme.unpinned, pinned.unpinned) == (["g"], [])
 
 
 def test_logarithms_are_used_only_where_they_are_asked_for(compiled):

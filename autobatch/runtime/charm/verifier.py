@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import astuple, replace
@@ -80,15 +79,18 @@ class CharmVerifier:
 
     def pin(self, shared: Record) -> CharmVerifier:
         """The same verifier with trusted values bound. They are read and checked once."""
-        pinned = copy.copy(self)
-        pinned._pins = self._pins.with_more(as_pins(shared))
-        return pinned
+        return self._copy(_pins=self._pins.with_more(as_pins(shared)))
 
     def with_limits(self, elements: int | None = None, bytes: int | None = None) -> CharmVerifier:
         """The same verifier, for which a record with more list elements or bytes is invalid."""
-        limited = copy.copy(self)
-        limited._lower = self._lower | lowered(self.limits, elements=elements, bytes=bytes)
-        return limited
+        lower = self._lower | lowered(self.limits, elements=elements, bytes=bytes)
+        return self._copy(_lower=lower)
+
+    def _copy(self, **changes: object) -> CharmVerifier:
+        """Not `copy.copy`, which gives the verifier itself where that pickles by reference."""
+        copy = object.__new__(type(self))
+        vars(copy).update({k: v for k, v in vars(self).items() if k != "__reduce_ex__"}, **changes)
+        return copy
 
     @property
     def limits(self) -> Limits:
