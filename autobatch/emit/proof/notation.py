@@ -72,9 +72,11 @@ EXPLANATIONS = {
     "limits": "A range that is too long to stand under a product or sum sign follows it in braces.",
 }
 _WEIGHTS = r"\delta \rho \omega \xi \eta \zeta \mu \nu \chi \psi \theta \tau \beta \alpha"
-_ACCENTS = ("hat", "tilde", "bar")
-_SHORT_SUBSCRIPT = 3  # characters
-_NAME = re.compile(r"([A-Za-z]+?)_?(prime|hat|tilde|bar)?(\d*)(?:_([A-Za-z0-9_]{1,12}))?")
+_SHORT = 3  # characters, of a subscript or of a word that takes one
+_NAME = re.compile(r"([A-Za-z]{1,12})(\d{0,6})(?:_([A-Za-z0-9_]{1,16}))?")
+_MARKED = re.compile(r"(?P<head>\w+?)(?P<gap>_?)(?P<mark>prime|hat|tilde|bar)(?P<tail>\d*(_\w*)?)")
+_MARK_FIRST = re.compile(r"(?P<mark>hat|tilde|bar)(_|(?=[A-Z]))(?P<name>\w+)")
+_GREEK_NAME = "|".join(sorted((command[1:] for command in GREEK), key=lambda s: (-len(s), s)))
 
 
 def stem(symbol: Formula) -> Formula:
@@ -86,26 +88,8 @@ def stem(symbol: Formula) -> Formula:
 
 
 def symbol_for(name: str) -> Formula:
-    """`sigma1` is σ₁, `tau_g2` and `gT` have subscripts, and `pk` and `parent_root` are words."""
-    if re.fullmatch("[a-z]+[A-Z]", name) and _is_letter(name[:-1]):
-        return with_sub(_letters(name[:-1]), word(name[-1], "rm"), COMMA)
-    match = _NAME.fullmatch(name)
-    if match is None or len(match[1]) > 12 or len(match[3]) > 6:
-        return word(name, "it")
-    head, accent, number, tail = match.groups()
-    parts = (tail or "").split("_")
-    is_short = all(len(part) <= _SHORT_SUBSCRIPT or _is_letter(part) for part in parts)
-    is_number = all(part.isdigit() for part in parts if part)
-    if not (is_number or (is_short and _is_letter(head))) or (accent and not _is_letter(head)):
-        return word(name, "it")
-    symbol = _letters(head)
-    if accent in _ACCENTS:
-        symbol = parse(rf"\{accent}{{X}}", {"X": symbol})
-    elif accent:
-        symbol = with_prime(symbol)
-    for part in filter(None, [number, *parts]):
-        symbol = with_sub(symbol, _letters(part), COMMA)
-    return symbol
+    """`sigma1` is σ₁, `vk_A` and `gT` have subscripts, and `pk` and `parent_root` are words."""
+    return _spelled(name) or word(name, "it")
 
 
 def scheme_symbols(
@@ -195,6 +179,50 @@ def _candidates(wishes: list[str]) -> Iterator[Formula]:
     for length in count(2):
         for letters in product(string.ascii_uppercase, repeat=length):
             yield word("".join(letters).capitalize(), "rm")
+
+
+def _spelled(name: str, marks: tuple[str, ...] = ()) -> Formula | None:
+    """The symbol that `name` spells, with `marks` on its first letter. None if it is only text."""
+    if len(marks) > 2:
+        return None
+    if found := _MARK_FIRST.fullmatch(name):
+        return _spelled(found["name"], (*marks, found["mark"]))
+    if found := _MARKED.fullmatch(name):
+        # `uhat` and `pk_hat` have an accent, and `crowbar` has none.
+        head = found["head"]
+        if found["gap"] or _is_letter(head.rstrip(string.digits)):
+            return _spelled(head + found["tail"], (*marks, found["mark"]))
+    if re.fullmatch("[a-z]+[A-Z]", name) and _is_letter(name[:-1]):
+        return with_sub(_marked(_letters(name[:-1]), marks), word(name[-1], "rm"), COMMA)
+    if not (found := _NAME.fullmatch(name)):
+        return None
+    head, number, tail = found.groups("")
+    subscripts = [_subscript(part, head) for part in (number, *tail.split("_")) if part]
+    takes_accents = _is_letter(head) or len(head) < _SHORT
+    if not all(subscripts) or (set(marks) - {"prime"} and not takes_accents):
+        return None
+    symbol = _marked(_letters(head), marks)
+    for subscript in subscripts:
+        symbol = with_sub(symbol, subscript, COMMA)
+    return symbol
+
+
+def _marked(symbol: Formula, marks: tuple[str, ...]) -> Formula:
+    for mark in sorted(marks, key=lambda mark: mark == "prime"):
+        symbol = with_prime(symbol) if mark == "prime" else parse(rf"\{mark}{{X}}", {"X": symbol})
+    return symbol
+
+
+def _subscript(part: str, head: str) -> Formula:
+    """Empty if `head_part` reads better as two words, as `tx_id` does."""
+    if part.isdigit():
+        return parse(part)
+    if not _is_letter(head) and len(head) > _SHORT:
+        return ()
+    if re.fullmatch(rf"({_GREEK_NAME})+\d*", part):
+        return tuple(n for each in re.findall(rf"{_GREEK_NAME}|\d+", part) for n in _letters(each))
+    is_label = part.isupper() or len(part.rstrip(string.digits)) == 1
+    return _letters(part) if len(part) <= _SHORT and (is_label or _is_letter(head)) else ()
 
 
 def _is_letter(text: str) -> bool:
