@@ -10,8 +10,10 @@ from typing import Any
 from autobatch.compiled import Compiled, Part
 from autobatch.cost.estimate import NEVER
 from autobatch.cost.forecast import Forecast, forecast
+from autobatch.cost.pairings import written_pairings
 from autobatch.cost.table import load_table
 from autobatch.emit.legend import definitions, index_of_records, legend, trees_of
+from autobatch.equations.first_indices import read_from_one
 from autobatch.errors import AutoBatchError
 from autobatch.ir.printer import batch_size_name, show, show_equation, show_helper
 from autobatch.ir.verification import Verification
@@ -64,10 +66,12 @@ def facts_of(compiled: Compiled, lengths: Mapping[str, int]) -> dict[str, Any]:
 
 
 def fields_of(verification: Verification) -> list[dict[str, Any]]:
+    from_one = read_from_one(verification)
     return [
         {"name": field.input.name, "type": str(field.input.type), "shared": field.input.shared}
         | ({"optional": True} if field.optional else {})
         | ({"pinned": True} if field.pinned else {})
+        | ({"from_one": True} if field.input.name in from_one else {})
         for field in verification.fields
     ]
 
@@ -96,7 +100,8 @@ def _part(part: Part, alone: Forecast) -> dict[str, Any]:
         "split": [show_equation(each) for each in split],
         "weights": [show(weight) for weight in plan.weights],
         "pairings": alone.batch.pairings,
-        "pairings_as_planned": plan.batch.pairings,
+        "pairings_as_planned": written_pairings(part.planned, alone.pairings.sizes[0]),
+        "trades_pairings": any(chunk.grouping.summed for chunk in alone.pairings.chunks),
         "rank": rank,
         "fewest_pairings": fewest,
         "least": fewest == alone.batch.pairings,

@@ -10,9 +10,8 @@ from autobatch.plain_text import counted, duration, table
 
 
 def lines_of(facts: dict[str, Any], width: int) -> Iterator[str]:
-    yield from paragraph(
-        f"{facts['scheme']} on {facts['curve']}, for least {facts['objective']}", 0, width
-    )
+    groups = "a symmetric pairing" if facts["symmetric"] else facts["curve"]
+    yield from paragraph(f"{facts['scheme']} on {groups}, for least {facts['objective']}", 0, width)
     for part in facts["parts"]:
         if len(facts["parts"]) > 1:
             yield from ("", part["scheme"], "=" * len(part["scheme"]))
@@ -82,7 +81,8 @@ def _conditions_text(part: dict[str, Any], width: int) -> Iterator[str]:
         yield from ("", "Conditions, not batched but checked on each record")
     for why, tests in by_cause.items():
         yield from (line for test in tests for line in fold(test, 2, width))
-        yield from paragraph(f"({'For each of these: ' * (len(tests) > 1)}{why})", 4, width)
+        said = f"For each of these: {why[0].lower()}{why[1:]}" if len(tests) > 1 else why
+        yield from paragraph(f"({said})", 4, width)
 
 
 def _pivots_text(part: dict[str, Any]) -> str:
@@ -92,6 +92,8 @@ def _pivots_text(part: dict[str, Any]) -> str:
             f"As it is written, that has {counted(part['pairings_as_planned'], 'pairing')}. The "
             f"runtime groups by the operands that are equal, and runs {part['pairings']:,}."
         )
+    if part["trades_pairings"] and part["pairings"] > part["pairings_as_planned"]:
+        sentences.append("It adds a pairing where that saves time, unless --objective is pairings.")
     if part["rank"] is not None:
         bound = (
             ", so with these weights and unrelated operands no verifier needs fewer pairings. "

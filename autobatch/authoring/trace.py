@@ -31,11 +31,12 @@ class TracedRecord:
     def as_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("valid", "failed", "values", "unpinned")}
 
-    def text(self, index: int = 0) -> str:
-        """What the command prints, if the record has that index in its input."""
+    def text(self, index: int | None = None) -> str:
+        """What the command prints. `index` is the record's place in its input, if it has one."""
         width = max(map(len, self.values), default=0)
         lines = [f"{name:<{width}} = {abbreviated(value)}" for name, value in self.values.items()]
-        return "\n".join([*lines, *[""] * bool(lines), *_verdict(self._found, f"record {index}")])
+        subject = "the record" if index is None else f"record {index}"
+        return "\n".join([*lines, *[""] * bool(lines), *_verdict(self._found, subject)])
 
     def __repr__(self) -> str:
         return self.text()

@@ -49,7 +49,10 @@ def command(scheme: str, options: Options, as_json: bool) -> int:
             sharing = ", shared" if field["shared"] else ""
             sharing += ", must be pinned" if field.get("pinned") else ""
             omitted = ", optional" if field.get("optional") else ""
-            say(f"  {field['name']:{width}}  {field['type']}{sharing}{omitted}")
+            start = ", from index 1" if field.get("from_one") else ""
+            say(f"  {field['name']:{width}}  {field['type']}{start}{sharing}{omitted}")
+        if any(field.get("from_one") for field in fields):
+            say("A list that is read from index 1 still has an element 0: write null there.")
     return SUCCESS
 
 

@@ -216,9 +216,9 @@ class _Builder:
         loops: dict[str, tuple[Count, Count]] = {}
         done: dict[Expr, Expr] = {}
 
-        def choice(count: Count) -> Expr:
+        def choice(stop: Count, start: Count = ZERO) -> Expr:
             name = f"#choice{len(box.choices) + len(loops)}"
-            loops[name] = ZERO, count
+            loops[name] = start, stop
             return Bound(name, INT)
 
         def visit(each: Expr) -> Expr:
@@ -229,7 +229,10 @@ class _Builder:
                     done[each] = choice(Count.of(2))
                 elif is_op(each, "at") and not sizes.varies(items := visit(each.children[0])):
                     index = each.children[1]
-                    chosen = choice(sizes.length(items)) if sizes.varies(index) else index
+                    start = (
+                        ONE if isinstance(items, Input) and items.name in sizes.from_one else ZERO
+                    )
+                    chosen = choice(sizes.length(items), start) if sizes.varies(index) else index
                     done[each] = each.rebuilt((items, chosen))
                 else:
                     done[each] = each.rebuilt(tuple(map(visit, each.children)))

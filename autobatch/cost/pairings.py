@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from autobatch.cost.chunks import (
     CHECK_INSTANCES,
@@ -20,9 +21,11 @@ from autobatch.cost.direct_pairings import Root, direct_pairings
 from autobatch.cost.operand_graph import Graph, Share, operand_graph
 from autobatch.cost.pivots import Grouping, as_planned, as_run
 from autobatch.cost.sizes import Sizes
-from autobatch.ir.ops import equal
+from autobatch.ir.expr import Expr, Loop, Range, Records
+from autobatch.ir.ops import equal, is_op
 from autobatch.ir.plan import Plan
 from autobatch.ir.printer import batch_size_name
+from autobatch.ir.types import GT
 from autobatch.ir.verification import Verification
 from autobatch.scheme.model import Scheme
 
@@ -106,6 +109,21 @@ def count_pairings(
         chunks=chunks,
         sizes=sizes,
     )
+
+
+def written_pairings(part: Planned, sizes: Sizes) -> int:
+    """How many pairings a reader counts in the final equation, for all N records."""
+    _, verification, plan = part
+
+    @cache
+    def count(node: Expr, ranges: tuple[Range, ...]) -> int:
+        if is_op(node, "pair"):
+            return sizes.iterations(ranges).value
+        inner = (*ranges, node.range) if isinstance(node, Loop) else ranges
+        found = sum(count(child, inner) for child in node.children if child.type == GT)
+        return found * verification.header.batch_size if isinstance(node, Records) else found
+
+    return sum(count(product, ()) for product in plan.products)
 
 
 def shares_of(parts: Sequence[Planned], sizes: Sequence[Sizes], records: int) -> list[Share]:

@@ -38,6 +38,17 @@ def made_lengths(scheme: Scheme) -> dict[tuple[str, int], tuple[int, str]]:
     return found
 
 
+def made_from_one(scheme: Scheme) -> set[str]:
+    """The lists that a function fills from index 1, so that element 0 stays unset."""
+    found: dict[str, int] = {}
+    for function in _signing(scheme):
+        for line, first in _assignments(function.body, {}, branches=True):
+            if (name := line.target.name) in scheme.outputs[function.name]:
+                start = (_at(line.indices[0], first) or 0) if line.indices else 0
+                found[name] = min(start, found.get(name, start))
+    return {name for name, start in found.items() if start == 1}
+
+
 def fixed_integers(scheme: Scheme) -> dict[str, str]:
     """The integers and lists of them that a function makes from parameters alone, and its name."""
     found = {}

@@ -7,7 +7,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from autobatch.cost.counts import ONE, ZERO, Count, times, total
-from autobatch.cost.sampled import equal_points, fixed_integers, fixed_points, made_lengths
+from autobatch.cost.sampled import (
+    equal_points,
+    fixed_integers,
+    fixed_points,
+    made_from_one,
+    made_lengths,
+)
 from autobatch.cost.workload import Workload
 from autobatch.ir.expr import RECORD, Bound, Const, Draw, Expr, Input, Loop, Op, Param, Range, Scan
 from autobatch.ir.helpers import Block, Each, Helper, Set, When, helper_of, parts_of
@@ -55,6 +61,7 @@ class Sizes:
         fields = [field.input for field in verification.fields]
         self.equal_points = equal_points(scheme, fields)
         self.pinned = {field.input for field in verification.fields if field.pinned}
+        self.from_one = made_from_one(scheme)
         self._given = given or {}
         self._made = made_lengths(scheme)
         self._fixed = fixed_integers(scheme) | fixed_points(scheme, fields)

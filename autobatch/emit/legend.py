@@ -58,7 +58,8 @@ def legend(verification: Verification, trees: list[Expr]) -> dict[str, str]:
     found = {size: "the number of records"}
     if any(isinstance(node, Records) for node in nodes):
         found[index] = f"the number of a record, from 0; x#{index} is that record's x"
-    for draw in sorted((n for n in nodes if isinstance(n, Draw)), key=lambda n: n.kind == "random"):
+    draws = (node for node in nodes if isinstance(node, Draw))
+    for draw in sorted(draws, key=lambda n: (n.kind == "random", _in_order(n.name))):
         found[draw.name] = _DRAWS[draw.kind] + (", and for each index" if draw.indices else "")
     for over in (node.range for node in nodes if isinstance(node, Loop)):
         if _stands_for_branch(over):
@@ -67,6 +68,11 @@ def legend(verification: Verification, trees: list[Expr]) -> dict[str, str]:
     used |= {node.kind for node in nodes if isinstance(node, Loop)}
     used |= {"scan" for node in nodes if isinstance(node, Scan)}
     return found | dict(notation for name, notation in _NOTATION.items() if name in used)
+
+
+def _in_order(name: str) -> tuple[str, int, str]:
+    """`delta2` comes before `delta10`."""
+    return name.rstrip("0123456789"), len(name), name
 
 
 def _stands_for_branch(over: Range) -> bool:

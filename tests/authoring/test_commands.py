@@ -85,7 +85,8 @@ def test_trace_is_the_command(bls):
         traced, line = bls.trace(record), json_lines([record])
         assert traced.valid is bool(traced) is (index not in records.invalid)
         assert traced.as_dict() == run("trace", "bls", "-", "--json", stdin=line).json
-        assert f"{traced}\n" == run("trace", "bls", "-", stdin=line).out
+        printed = run("trace", "bls", "-", stdin=line).out
+        assert f"{traced}\n" == printed.replace("record 0 is", "the record is") != printed
     assert bls.trace(Unreadable("torn")).failed["reason"] == "torn"
     with pytest.raises(TypeError, match="one record"):
         bls.trace(records)

@@ -17,6 +17,8 @@ from support import cargo
 from support.prerequisites import require
 from support.targets import ROOT
 
+from autobatch.emit.proof import pdf
+
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.M | re.S)
 RUNNABLE = re.compile(r"^```(console|python)$", re.M)
 PAGES = [
@@ -87,6 +89,8 @@ def test_a_page_runs_as_printed(page, tmp_path, request):
         shutil.copy(request.getfixturevalue("vectors_folder") / name, tmp_path)
     blocks = BLOCK.findall((ROOT / page).read_text(encoding="utf-8"))
     assert blocks
+    if any("--pdf" in text or "pdf=True)" in text for _, _, text in blocks):
+        require(any(map(pdf.installed, pdf.ENGINES)), "neither pdflatex nor typst is installed")
     program = ""
     for language, title, text in blocks:
         if title:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from autobatch.compiled import Compiled
-from autobatch.cost.pairings import Pairings, Planned, count_pairings
+from autobatch.cost.pairings import Pairings, Planned, count_pairings, written_pairings
 from autobatch.cost.table import load_table
 from autobatch.emit.proof.document import Math
 from autobatch.emit.proof.formula import Formula, Word, nucleus, word
@@ -26,6 +26,7 @@ class PairingCount:
     single: Math | None
     figures_for: list[tuple[Math, int]]  # the parameters and lengths that the formulas hold
     has_branches: bool  # all of which are counted
+    written: int  # the pairings in the first scheme's batch equation, as it is printed
 
 
 def pairing_count(
@@ -51,7 +52,8 @@ def pairing_count(
         if length in formulas
     ]
     has_branches = any("select" in sizes.assumed for sizes in counted.sizes)
-    return PairingCount(counted, Math(symbols[name]), batch, single, values, has_branches)
+    written = written_pairings(compiled.parts[0].planned, counted.sizes[0])
+    return PairingCount(counted, Math(symbols[name]), batch, single, values, has_branches, written)
 
 
 def pairings_on_charm(compiled: Compiled) -> Pairings:

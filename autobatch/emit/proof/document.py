@@ -16,6 +16,7 @@ PAGE_WIDTH, COLUMN_WIDTH = 33.5, 22.5  # the least that a paper has, in one colu
 INDENT = 2.0  # of a display, a list and a quotation
 COLUMN_GAP = 1.2
 LINES_TOGETHER = 5  # a formula of more lines may run over the end of a page
+ROWS_TOGETHER = 20  # a table of up to this many rows stays on one page
 WIDEST_SYMBOL = 12.0  # em, of a symbol in a scheme's `latex` block
 MAY_BREAK = "\u200b"  # in a text: a line may end here
 
