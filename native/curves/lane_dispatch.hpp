@@ -139,7 +139,9 @@ void millers(In<Pair<typename C::Left, typename C::Right>> pairs, In<std::uint32
     return C::Target::add(out[shared], begun);
   }
   const auto kernel = [&](const auto& kernels) { kernels.millers(pairs, ends, out, outside); };
-  if (in_lanes<C>(pairs.size(), threshold<C::kCurve, "lanes_min_pairs">(), kernel)) return;
+  // On the scalar path each further product has its own squarings, which cost about one pair.
+  const std::size_t work = pairs.empty() ? 0 : pairs.size() + ends.size() - 1;
+  if (in_lanes<C>(work, threshold<C::kCurve, "lanes_min_pairs">(), kernel)) return;
   for (std::size_t k = 0, begin = 0; k < ends.size(); begin = ends[k++]) {
     const std::size_t size = ends[k] - begin;
     out[k] = size == 0 ? C::Target::identity()
