@@ -23,6 +23,18 @@ def _words(items: Iterable[Item]) -> set[str]:
     return {node.text for node in tree.nodes(items)}
 
 
+def _calls(items: Iterable[Item]) -> dict[str, Span]:
+    return {node.text: node.span for node in tree.nodes(items) if isinstance(node, tree.Apply)}
+
+
+def _reached(items: Iterable[Item], scopes: dict[str, Scope]) -> list[str]:
+    """The functions and built-ins that the items call, directly or not."""
+    found = list(_calls(items))
+    for name in found:
+        found += _calls(scopes[name].items).keys() - found if name in scopes else ()
+    return found
+
+
 def find_inputs(
     scopes: dict[str, Scope], params: Collection[str], declared: set[str], in_roles: set[str]
 ) -> None:
@@ -35,8 +47,10 @@ def find_inputs(
     taken = declared.union(params, in_roles, scopes, *mentions.values())
     taken.update(*(_words(scope.items) for scope in scopes.values()))
     global_names = in_roles | _global_names(scopes)
+    # What `precompute` calls comes first, because a signing function may copy those calls.
     # The top scope comes last, because `func:verify` may ask it for a copy of a value.
-    for scope in sorted(scopes.values(), key=lambda scope: scope.name == TOP):
+    first = _reached(scopes[TOP].body, scopes)
+    for scope in sorted(scopes.values(), key=lambda it: (it.name == TOP, it.name not in first)):
         others = (names for name, names in mentions.items() if name != scope.name)
         known = declared.union(in_roles, *others)
         finder = _InputFinder(scope, scopes, params, taken)
@@ -195,36 +209,39 @@ class _InputFinder:
         """Adds implicit inputs to each call, and keeps `expand` from overwriting a parameter."""
 
         def rule(node: Node) -> Node:
-            if isinstance(node, tree.Apply) and node.text in self.scope.calls:
-                names = (self.passed_as.get(name, name) for name in self.unlisted(node.text))
-                extra = (Name(name, (), node.span) for name in names)
-                return replace(node, args=(*node.args, *extra))
             if tree.is_braces(node, "expand"):
                 kept = (
                     Skipped(arg.text, (), arg.span) if arg.text in self.params else arg
                     for arg in node.args
                 )
                 return replace(node, args=tuple(kept))
-            return node
+            return self.with_implicit_inputs(node)
 
         passes = any(self.scopes[name].implicit for name in self.scope.calls)
         if passes or not written_names(self.scope).isdisjoint(self.params):
             self.scope.body = tree.rewritten(self.scope.body, rule)
             self.scope.verify_lines = tree.rewritten(self.scope.verify_lines, rule)
 
+    def with_implicit_inputs(self, node: Node) -> Node:
+        if not (isinstance(node, tree.Apply) and node.text in self.scopes):
+            return node
+        names = (self.passed_as.get(name, name) for name in self.unlisted(node.text))
+        return replace(node, args=(*node.args, *(Name(name, (), node.span) for name in names)))
+
     def copy_precomputed(self) -> None:
         """Copies into a signing function the lines of `precompute` whose results it reads."""
         usage, top = self.refresh_usage(), self.scopes[TOP]
         own = usage.assigned | {given.text for given in self.scope.inputs}
         wanted, copied = set(usage.free) - own, list[Item]()
-        for item in reversed(top.body) if wanted else ():
+        for item in reversed(tree.rewritten(top.body, self.with_implicit_inputs)) if wanted else ():
             inner = usage_of((), [item], {})
-            if wanted & inner.assigned and not own & (inner.assigned | inner.read & usage.assigned):
-                calls = _words([item])
-                if calls.isdisjoint((*self.scopes, "random")):
-                    copied.insert(0, item)
-                    wanted |= set(inner.free) - own
+            clashes = own & (inner.assigned | inner.read & usage.assigned)
+            needed = wanted & inner.assigned and not clashes
+            if needed and "random" not in _reached([item], self.scopes):
+                copied.insert(0, item)
+                wanted |= set(inner.free) - own
         self.scope.body = (*copied, *self.scope.body)
+        self.scope.calls |= {name: at for name, at in _calls(copied).items() if name in self.scopes}
 
     def rename_hashed_inputs(self) -> dict[str, Assignment]:
         """Renames `M` from `M := H(M, G1)` onwards, since a variable has only one type.

@@ -236,3 +236,38 @@ def test_a_bool_is_sampled_as_one(scheme, required, values):
     records = sample(autobatch.load(scheme(types="M := Bool", verify=verify)), 40).records
     assert {record["M"] for record in records} == values
     assert all(type(record["M"]) is bool for record in records)
+
+
+READS_THE_TOP_LEVEL = """name := top
+BEGIN :: func:keygen
+input := None
+  g := random(G1); x := random(ZR); X := generator(G2) ^ x
+output := list{g, X, x}
+END :: func:keygen
+BEGIN :: func:sign
+input := list{g, x, M}
+  s := g ^ (x * m)
+output := s
+END :: func:sign
+BEGIN :: func:digest
+input := text
+output := H(text, ZR, tag)
+END :: func:digest
+public := list{g, X}; signature := s; message := M
+verify := { e(s, generator(G2)) == e(g, X) ^ m }
+"""
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        'tag := "sign"; m := H(M, ZR, tag)',
+        'tag := "random"; m := H(M, ZR, tag)',
+        'tag := "own"; m := digest(M)',
+        'tag := "own"; m := digest(M); setting := symmetric',
+    ],
+)
+def test_a_signer_reads_top_level_values_whatever_they_call_or_quote(lines):
+    scheme = autobatch.loads(READS_THE_TOP_LEVEL + lines)
+    records = scheme.sample(3, invalid=1)
+    assert scheme.verify_batch(records).invalid == records.invalid
