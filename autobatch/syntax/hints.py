@@ -68,7 +68,7 @@ _PATTERNS = {
     r"\0\[[^],]*\]\s*[\w(]": "a multiple `[x]P` is written as the power `P ^ x`",
     r"\0\[": "write `list{a, b}`, or `vector{a, b}` to compute with its components",
     _IN_A_CONDITION + r"\s*\{[^(){}]*(\([^\0]*\)[^(){}]*)?\0,": "join conditions with `and`",
-    r"\0,": "several values are written `list{a, b}`",
+    r"\0,": "several values are written `list{a, b}`, or `vector{a, b}` to compute with them",
     r"#\s*\0-": "put the index in brackets; the last element is `u#(len(u) - 1)`",
     r"\0#": "an index follows its list directly, and a comment follows a space",
     r"\0\?": "a `?` closes an index, as in `pi#t-1?`",

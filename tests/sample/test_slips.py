@@ -128,6 +128,7 @@ SLIPS = [
     ("-w#i", "-w#(i + 1)", ["own.sdl:21:", "sign failed: element 3 is out of", "at:    i = 2"]),
     ("0, l} on e(", "0, l - 1} on e(", ["M has 2 elements, as the verification asks"]),
     ("(z + m)", "(z - z)", ["own.sdl:24:", "sign failed: a division by zero"]),
+    ("(1 / (z + m))", "(1 / m + z)", ["line 24, in sign: with brackets around `m + z`"]),
 ]
 
 

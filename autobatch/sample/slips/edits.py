@@ -198,6 +198,7 @@ class _StatementEditor:
                 yield Edit(Rank.EXTRA, start, stop, "", words)
             if sign in "-/":
                 yield from self._swaps(Rank.SIGN, node.args)
+            yield from self._brackets(node)
         elif sign in _OTHER_TEST and self._statement.function in SIGNING:
             at, other = self.text.rfind(sign, 0, self._extent(last)[0]), _OTHER_TEST[sign]
             yield Edit(Rank.SIGN, at, at + len(sign), other, f"with `{other}` in place of `{sign}`")
@@ -206,6 +207,24 @@ class _StatementEditor:
                 yield from self._of_operand(operand, inverts=operand is first or "=" in sign)
                 if "=" in sign and self._of(operand) == GT:
                     yield from self._missing_pairings(operand)
+
+    def _brackets(self, node: Node) -> Iterator[Edit]:
+        """Those that a paper needs none for, as in `1 / x + m` for a fraction."""
+
+        def is_open(part: Node) -> bool:
+            is_binary = isinstance(part, tree.Operator) and len(part.args) > 1
+            return is_binary and not self._is_bracketed(part)
+
+        ends: list[tuple[Node, Node]] = []
+        for k, part in enumerate(node.args):
+            if is_open(part):
+                ends += ((part.args[-1], later) for later in node.args[k + 1 :])
+                ends += ((earlier, part.args[0]) for earlier in node.args[:k])
+        for first, last in ends:
+            start, stop = self._extent(first)[0], self._extent(last)[1]
+            inner = self.text[start:stop]
+            words = f"with brackets around {_quoted(inner)}"
+            yield Edit(Rank.INVERSE, start, stop, f"({inner})", words)
 
     def _of_operand(self, node: Node, inverts: bool = True) -> Iterator[Edit]:
         """For a factor, a term, a side, or any other whole value."""
