@@ -12,8 +12,8 @@ from autobatch.runtime import display
 _MOST_VALUES = 200  # in a notebook's table
 
 
-class TracedRecord:
-    """What the scheme's text makes of one record. The attributes are as in `trace --json`.
+class TracedRecord(dict[str, Any]):
+    """What the scheme's text makes of one record: the entries of `trace --json`, and as attributes.
 
     It is true if the record is valid, and `str` gives the command's text.
     """
@@ -22,14 +22,17 @@ class TracedRecord:
         self._found = found
         self.valid = found.reason is None
         self.failed = None if self.valid else _failure(found)
-        self.values = dict(found.values)
+        self.values: Any = dict(found.values)  # hides the method of a `dict`
         self.unpinned = unpinned
+        super().__init__(
+            valid=self.valid, failed=self.failed, values=self.values, unpinned=unpinned
+        )
 
     def __bool__(self) -> bool:
         return self.valid
 
     def as_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("valid", "failed", "values", "unpinned")}
+        return dict(self)
 
     def text(self, index: int | None = None) -> str:
         """What the command prints. `index` is the record's place in its input, if it has one."""

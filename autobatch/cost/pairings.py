@@ -27,6 +27,7 @@ from autobatch.ir.plan import Plan
 from autobatch.ir.printer import batch_size_name
 from autobatch.ir.types import GT
 from autobatch.ir.verification import Verification
+from autobatch.runtime.charm.verifier import CHUNK as CHARM_CHUNK
 from autobatch.scheme.model import Scheme
 
 Planned = tuple[Scheme, Verification, Plan]
@@ -68,16 +69,15 @@ def count_pairings(
     sizes = [Sizes(scheme, verification, lengths) for scheme, verification, _ in parts]
     # With sizes of their own, so that `sizes` tells only what the count of a chunk assumes.
     limits = [records_in_a_chunk(it, Sizes(scheme, it, lengths)) for scheme, it, _ in parts]
-    most = round(len(parts) / sum(1 / limit for limit in limits))
+    on_charm = header.symmetric or planned_pivots
+    most = CHARM_CHUNK if on_charm else round(len(parts) / sum(1 / limit for limit in limits))
     chunks = []
     for records, number in chunk_sizes(header.batch_size, most):
         shares = shares_of(parts, sizes, records)
         graph = operand_graph(shares)
         fewest = any(plan.objective == "pairings" for _, _, plan in parts)
         grouping = (
-            as_planned(graph.instances)
-            if header.symmetric or planned_pivots
-            else as_run(graph.instances, thresholds, fewest)
+            as_planned(graph.instances) if on_charm else as_run(graph.instances, thresholds, fewest)
         )
         chunks.append(Chunk(number, shares, graph, grouping))
     counts = [

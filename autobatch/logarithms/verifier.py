@@ -33,9 +33,6 @@ _ON_TEXTS = {
     **{name: name for name in ("concat", "coordinates", "decode", "try_and_increment", "xmd")},
 }
 _HEX = re.compile(r"(?:0x)?((?:[0-9a-f]{2})*)", re.IGNORECASE)
-_NO_LOGARITHM = (
-    "not a logarithm from `sample`; real elements of a symmetric scheme need the Charm target"
-)
 _MOST_SECPARAM = 128  # the weights must fit in the group's order
 
 
@@ -113,9 +110,9 @@ class _Reader(Reader):
             raise Invalid(f"{name}: not a list")
         if of in GROUPS:
             if self.takes_text and type(value) is str:
-                value = Logarithm.parse(value, self._group.order)
+                value = Logarithm.parse(value, self._group.order) or value
             if not isinstance(value, Logarithm):
-                raise Invalid(f"{name}: {_NO_LOGARITHM}")
+                raise Invalid(f"{name}: {_why_refused(value)}")
         if of in ("ZR", "Bytes") and isinstance(value, str):
             if (digits := _HEX.fullmatch(value)) is None:
                 raise Invalid(f"{name}: not hex")
@@ -194,10 +191,9 @@ class LogarithmVerifier(CharmVerifier):
         if isinstance(record, Mapping) and (program := self._pins.program_of(record)):
             for field in program.fields:
                 is_group = field.type.rpartition("{")[2].rstrip("}") in GROUPS
-                if is_group and _is_foreign(record.get(field.name), field.type.count("{")):
-                    raise AutoBatchError(
-                        f"{field.name}: {_NO_LOGARITHM}: `autobatch compile --target charm`"
-                    )
+                values = _foreign(record.get(field.name), field.type.count("{")) if is_group else ()
+                for value in values:
+                    raise AutoBatchError(f"{field.name}: {_why_refused(value)}")
         return record
 
     def verify_stream(self, *args: Any, **keywords: Any) -> Iterator[Result]:
@@ -212,10 +208,25 @@ class LogarithmVerifier(CharmVerifier):
         return name, inputs
 
 
-def _is_foreign(value: object, depth: int) -> bool:
+def _foreign(value: object, depth: int) -> Iterator[object]:
     if isinstance(value, list | tuple):
-        return depth > 0 and any(_is_foreign(item, depth - 1) for item in value)
-    return value is not None and not isinstance(value, Logarithm)
+        yield from (each for item in value if depth > 0 for each in _foreign(item, depth - 1))
+    elif value is not None and not isinstance(value, Logarithm):
+        yield value
+
+
+def _why_refused(value: object) -> str:
+    if not (isinstance(value, str) and value.startswith("log:")):
+        return (
+            "not a logarithm from `sample`; real elements of a symmetric scheme need the Charm "
+            "target: `autobatch compile --target charm`"
+        )
+    if Logarithm.parse(value, order=0) is None:
+        return "not a logarithm: expected `log:G1:` or `log:GT:`, and 64 hex digits in lower case"
+    return (
+        "not a logarithm from `sample` but its text, which anyone can write and only `trace` "
+        "reads: to keep a sample for verifying, pickle it"
+    )
 
 
 def _holds_logarithm(value: object) -> bool:

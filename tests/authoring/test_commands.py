@@ -87,6 +87,8 @@ def test_trace_is_the_command(bls):
         assert traced.as_dict() == run("trace", "bls", "-", "--json", stdin=line).json
         printed = run("trace", "bls", "-", stdin=line).out
         assert f"{traced}\n" == printed.replace("record 0 is", "the record is") != printed
+        assert json.loads(json.dumps(traced)) == traced.as_dict() == dict(traced)
+        assert traced["values"] == traced.values == pickle.loads(pickle.dumps(traced)).values
     assert bls.trace(Unreadable("torn")).failed["reason"] == "torn"
     with pytest.raises(TypeError, match="one record"):
         bls.trace(records)
@@ -212,9 +214,9 @@ def test_a_symmetric_scheme_runs_on_its_samples_alone(tmp_path):
     assert [k for k, each in enumerate(records) if not mine.trace(each)] == records.invalid
     assert mine.explain().symmetric and mine.prove(tmp_path) == [tmp_path / "both.tex"]
     for foreign in (json.loads(json.dumps(records[0])), autobatch.load("bls").sample(1)[0]):
-        with pytest.raises(AutoBatchError, match="--target charm"):
+        with pytest.raises(AutoBatchError, match="not a logarithm"):
             scheme.verify(**foreign)
-        with pytest.raises(AutoBatchError, match="--target charm"):
+        with pytest.raises(AutoBatchError, match="not a logarithm"):
             scheme.verify_batch([*records, foreign])
 
 

@@ -88,6 +88,23 @@ def test_nothing_that_a_sender_can_write_is_taken_for_a_logarithm(loaded):
             loaded.verify_batch([record, foreign])
 
 
+def test_the_text_of_a_logarithm_is_not_called_a_real_element(loaded, made):
+    record = made.records[0]
+    cases = {str(record["sig"]): "pickle it", "log:G1:5": "64 hex digits", "ab": "--target charm"}
+    for sig, words in cases.items():
+        with pytest.raises(AutoBatchError, match=words):
+            loaded.verify_batch([{**record, "sig": sig}])
+    with pytest.raises(ValueError, match="pickle it"):
+        loaded.pin({"g": str(record["g"])})
+
+
+def test_explain_speaks_of_the_charm_target_and_its_chunks():
+    text = TEXT.replace("constant := g; public := pk;", "constant := list{g, pk}; N := 1025;")
+    explanation = autobatch.loads(text).explain()
+    assert str(explanation).startswith("both_sides on a symmetric pairing")
+    assert (explanation.chunk, explanation.pairings["batch"]) == (1024, 2 + 2)
+
+
 def test_a_record_of_bytes_alone_is_never_valid():
     text = """name := packed
 setting := symmetric

@@ -64,8 +64,7 @@ def pairings_on_charm(compiled: Compiled) -> Pairings:
         header = replace(verification.header, batch_size=records)
         parts.append((scheme, replace(verification, header=header), plan))
     thresholds = load_table(parts[0][1].header.curve).thresholds
-    counted = count_pairings(parts, thresholds, planned_pivots=True)
-    return replace(counted, chunk=CHARM_CHUNK)
+    return count_pairings(parts, thresholds, planned_pivots=True)
 
 
 def _typeset(text: str, symbols: Mapping[str, Formula]) -> Formula:
