@@ -68,7 +68,7 @@ autobatch::Program program() {
       .combined = combined,
       .secparam = 128,
       .degree = 1,
-      .batch_from = 1,
+      .batch_from = 2,
       .pin_rules = autobatch::PinRules{
           .shared = {"pubkeys"},
           .keys = {{"pubkeys"}},

@@ -42,7 +42,7 @@
 // 2^-128.
 //
 // The checked plan is eth_sync_committee.plan.json, with the digest
-// 2094b8ca09f5fb85f83f9c4638cc4e9c0a5e855f344b4bb755931b004004f47c.
+// 06da197fb628e7c9a21b18a54859a07df226d7c3903e7a96782daa9efe342486.
 // clang-format off
 #pragma once
 

@@ -42,7 +42,7 @@ A valid record is never rejected. The chance that one call accepts any invalid r
 2^-128.
 
 The checked plan is eth_sync_committee.plan.json, with the digest
-2094b8ca09f5fb85f83f9c4638cc4e9c0a5e855f344b4bb755931b004004f47c.
+06da197fb628e7c9a21b18a54859a07df226d7c3903e7a96782daa9efe342486.
 """
 
 # An audit compares this file byte for byte.
@@ -141,7 +141,7 @@ verifier = Verifier(
             combined=_combined,
             secparam=128,
             degree=1,
-            batch_from=1,
+            batch_from=2,
             pin_rules=PinRules(
                 shared=["pubkeys"],
                 keys=[["pubkeys"]],

@@ -95,7 +95,7 @@ For N records, the equations become one, with random rho1, rho2, delta1:
     == 1
 
 For 100 records that is 304 pairings in place of 13800.
-As a formula, for a chunk of up to 2428 records: N * my + 4.
+As a formula, for a chunk of up to 1024 records: N * my + 4.
 
 In these formulas,
 

@@ -94,7 +94,7 @@ For N records, the equations become one, with random rho1, rho2, delta1:
     == 1
 
 For 100 records that is 603 pairings in place of 14400.
-As a formula, for a chunk of up to 2428 records: 2 * N * m + 3.
+As a formula, for a chunk of up to 1024 records: 2 * N * m + 3.
 
 In these formulas,
 

@@ -95,7 +95,7 @@ For N records, the equations become one, with random rho1, rho2, delta1:
     == 1
 
 For 100 records that is 303 pairings in place of 12600.
-As a formula, for a chunk of up to 2571 records: N * m + 3.
+As a formula, for a chunk of up to 1024 records: N * m + 3.
 
 In these formulas,
 
