@@ -27,7 +27,7 @@ from autobatch.scheme.scopes import TOP, Scope, read_scopes, written_names
 from autobatch.scheme.sections import OPTIONAL, PINNED, Sections, into_sections
 from autobatch.scheme.typer import Facts
 from autobatch.scheme.vector_shapes import Shapes
-from autobatch.scheme.vectors import expand_vectors
+from autobatch.scheme.vectors import expand_vectors, vector_tests
 from autobatch.syntax import limits, tree
 
 __all__ = ["analyse"]
@@ -93,6 +93,7 @@ def _analyse(
         header_lines={n: line.span for n, line in (sections.header | sections.params).items()},
         keywords=(PINNED,) * bool(sections.pinned) + (OPTIONAL,) * bool(sections.optional),
         shapes=shapes.of_inputs(),
+        vector_tests=vector_tests(file),
         interfaces=interfaces_of(inference, shapes, verifies=True),
         signing_interfaces=interfaces_of(inference, shapes, verifies=False),
     )

@@ -173,6 +173,7 @@ class Scheme:
     numbers: Mapping[str, int] = field(default_factory=dict)  # the parameters, `N` among them
     keywords: tuple[str, ...] = ()  # `pinned` and `optional`, unless they are used as variables
     shapes: Mapping[str, Shape] = field(default_factory=dict)  # of the inputs that hold vectors
+    vector_tests: frozenset[Span] = frozenset()  # the assignments that compare vectors
     interfaces: Mapping[str, Interface] = field(default_factory=dict)  # by the scope's name
     signing_interfaces: Mapping[str, Interface] = field(default_factory=dict)  # of other scopes
     header_lines: Mapping[str, Span] = field(default_factory=dict)  # by the name that each sets

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from autobatch.errors import Diagnostic, SchemeError
+from autobatch.errors import Diagnostic, SchemeError, Span
 from autobatch.scheme.sections import ALLOW_IDENTITY, ROLES
 from autobatch.scheme.vector_shapes import FILE, RESULT, TOP, Shape, Shapes, listed_inputs
 from autobatch.syntax import limits, tree
@@ -24,8 +24,7 @@ def expand_vectors(file: tree.File) -> tuple[tree.File, Shapes]:
     """The file without operations on vectors, and the shapes of its names."""
     expander = _Expander(file)
     shapes = expander.shapes
-    every = [*file.items, *(item for block in file.blocks for item in block.body)]
-    if not any(_is_vector(node) for node in tree.nodes(every)):
+    if not any(_is_vector(node) for node in tree.nodes(_items(file))):
         return file, shapes
     written = expander.expand_until_stable(file)
     while expander.mixed:
@@ -35,6 +34,19 @@ def expand_vectors(file: tree.File) -> tuple[tree.File, Shapes]:
     if expander.errors:
         raise SchemeError(*list(dict.fromkeys(expander.errors))[: limits.REPORTED_ERRORS])
     return written, shapes
+
+
+def vector_tests(expanded: tree.File) -> frozenset[Span]:
+    """The assignments in which `expand_vectors` has written out a comparison of vectors."""
+    return frozenset(
+        line.span
+        for line in tree.assignments(_items(expanded))
+        if any(isinstance(node, Components) for node in line.value.walk())
+    )
+
+
+def _items(file: tree.File) -> list[Item]:
+    return [*file.items, *(item for block in file.blocks for item in block.body)]
 
 
 def _is_vector(node: Node) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -71,7 +72,7 @@ from autobatch.ir.expr import (
 from autobatch.ir.helpers import Helper
 from autobatch.ir.ops import equal, integer, is_op
 from autobatch.ir.printer import show
-from autobatch.ir.types import INT
+from autobatch.ir.types import INT, ZR
 from autobatch.ir.verification import Equation
 
 _WIDEST_SCRIPT = 16.0  # em; a wider one goes on the line, where it can be broken
@@ -129,7 +130,9 @@ class Typesetter:
 
     def ranging(self, node: Expr, ranges: Sequence[Range], numbered: bool = False) -> Formula:
         """`node`, followed by the ranges of its indices, as in "…, for 0 ≤ i < l"."""
-        formula = self.formula(in_only_iteration(node, ranges), numbered)
+        return self.with_ranges(self.formula(in_only_iteration(node, ranges), numbered), ranges)
+
+    def with_ranges(self, formula: Formula, ranges: Sequence[Range]) -> Formula:
         for over in ranges:
             over = Range(
                 over.index, *(in_only_iteration(b, ranges) for b in (over.start, over.stop))
@@ -356,11 +359,30 @@ class Typesetter:
         return (*self._at_least(left, SUM), GLYPHS["+" if name == "add" else "-"], *second)
 
     def _product(self, node: Op) -> Formula:
-        factors = [self._at_least(a, PRODUCT if is_op(a, "mul") else FACTOR) for a in node.args]
-        numerals = any(map(_opens_with_numeral, node.args[1:]))
+        args = self._with_powers(node)
+        factors = [self._at_least(a, PRODUCT if is_op(a, "mul") else FACTOR) for a in args]
+        numerals = any(map(_opens_with_numeral, args[1:]))
         leaves = (nucleus(each) for factor in factors for each in factor)
         words = any(isinstance(leaf, Word) and not leaf.text.isdigit() for leaf in leaves)
         return joined(_DOT if node.type.is_group or numerals or words else (THIN,), factors)
+
+    def _with_powers(self, product: Op) -> Sequence[Expr]:
+        """The factors of a product, with a power in place of a weight that it repeats."""
+        factors: list[Expr] = []
+        waiting = list(reversed(product.args))
+        while waiting and product.type == ZR:
+            if is_op(factor := waiting.pop(), "mul") and factor not in self._short:
+                waiting += reversed(factor.children)
+            else:
+                factors.append(factor)
+        weights = Counter(f for f in factors if isinstance(f, Draw) and f.kind != "random")
+        powers: dict[Expr, Expr] = {
+            weight: Op("pow", (weight, integer(n)), ZR) for weight, n in weights.items() if n > 1
+        }
+        if not powers:
+            return product.args
+        once = (f for k, f in enumerate(factors) if f not in powers or f not in factors[:k])
+        return [powers.get(factor, factor) for factor in once]
 
     def _power(self, base: Expr, exponent: Expr) -> Printed:
         below, above = self._at_least(base, ATOM), self._at_least(exponent, LOOSE)

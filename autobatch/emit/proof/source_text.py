@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from autobatch.errors import Span
 from autobatch.ir.expr import Call, Expr, Loop, Op, Range, Var, transform, walk
 from autobatch.ir.ops import is_op
 from autobatch.ir.types import Type
@@ -28,6 +29,7 @@ class Requirement:
 
     name: str
     tests: tuple[Expr, ...]
+    span: Span
     ranges: tuple[Range, ...] = ()
 
 
@@ -168,7 +170,8 @@ def _read_by(block: Iterable[Statement]) -> list[Expr]:
 def _requirements(statement: Statement) -> list[Requirement]:
     """What a statement requires, if it does nothing else."""
     if isinstance(statement, Require):
-        return [Requirement(statement.name, tuple(_conjuncts(as_written(statement.test))))]
+        tests = tuple(_conjuncts(as_written(statement.test)))
+        return [Requirement(statement.name, tests, statement.span)]
     if not isinstance(statement, For):
         return []
     inner = [_requirements(each) for each in with_named_tests(statement.body)]

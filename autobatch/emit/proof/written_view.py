@@ -9,9 +9,10 @@ from dataclasses import replace
 from autobatch.compiled import Part
 from autobatch.emit.proof.algorithms import algorithms, labelled, listing
 from autobatch.emit.proof.characters import legible
-from autobatch.emit.proof.document import Formulas, Quotation, Text, displayed
+from autobatch.emit.proof.document import MAY_BREAK, Formulas, Quotation, Text, displayed
 from autobatch.emit.proof.expressions import Typesetter
-from autobatch.emit.proof.formula import Formula
+from autobatch.emit.proof.formula import Formula, joined, word
+from autobatch.emit.proof.glyphs import SPACE
 from autobatch.emit.proof.names import SchemeNames
 from autobatch.emit.proof.source_text import Requirement
 from autobatch.ir.expr import Draw, Expr, Op
@@ -19,6 +20,8 @@ from autobatch.ir.helpers import Helper
 from autobatch.ir.ops import is_op
 from autobatch.ir.types import BOOL
 from autobatch.scheme.model import Assign, Function, Statement
+from autobatch.syntax.lines import OPEN_INDEX, split
+from autobatch.syntax.source import Source, normalise
 
 
 class WrittenView:
@@ -26,6 +29,7 @@ class WrittenView:
 
     conditions  the lengths of the lists, and the requirements that hold no batched equation
     restated    the requirements that may hold one, where the compiler gave it another form
+    has_vectors whether one of those compares vectors, and so is quoted
     """
 
     def __init__(
@@ -33,6 +37,8 @@ class WrittenView:
     ) -> None:
         self._scheme, self._verification = part.scheme, part.checked.verification
         self._names, self._typesetter = names, typesetter
+        self._source = Source(normalise(part.source.text), part.source.file)
+        self.has_vectors = False
         self.has_function = "verify" in part.scheme.functions
         self.raw_inputs = part.scheme.raw_inputs
         conditions, restated = self._sorted()
@@ -85,7 +91,9 @@ class WrittenView:
                 if not all_found or self._formula(each, test) not in equations
             )
             if left and not all_found and any(map(names.source.compares_elements, left)):
-                restated.append(self._row(replace(each, tests=left)))
+                has_vectors = each.span in self._scheme.vector_tests
+                restated.append(self._quoted(each) if has_vectors else self._row(each))
+                self.has_vectors |= has_vectors
             elif left:
                 conditions.append(self._row(replace(each, tests=left)))
         return [*(row for row in self._lengths() if row not in written), *conditions], restated
@@ -101,3 +109,15 @@ class WrittenView:
     def _row(self, each: Requirement) -> Formula:
         test = Op("and", each.tests, BOOL) if len(each.tests) > 1 else each.tests[0]
         return labelled(each.name, self._formula(each, test))
+
+    def _quoted(self, each: Requirement) -> Formula:
+        """The statement's own text, since the typed scheme has only the components of vectors."""
+        source = self._source
+        text = next(
+            line.text.replace(OPEN_INDEX, "#")
+            for line in split(source.text)
+            if source.span(line.start, line.end) == each.span
+        )
+        text = legible(" ".join(filter(None, map(str.strip, text.split("\n")))), ascii_only=True)
+        words = (word(part, "tt") for part in text.replace(MAY_BREAK, "").split(" "))
+        return self._typesetter.with_ranges(joined((SPACE,), words), each.ranges)

@@ -173,3 +173,39 @@ def test_the_charm_target_has_an_article_of_its_own():
         assert words not in charm
     assert f"has $d = {weight_bits(128, 1, 100, 1)}$" in charm
     assert "PairingGroup" in charm
+
+
+VECTORS = """name := mine
+BEGIN :: types
+  c := list{vector{G1, 2}};  d := vector{G2, 2};  T := vector{vector{GT, 2}, 2};  a := G1;  g := G2
+END :: types
+verify1 := { e(a, g) / T#0#0 == 1 }
+BEGIN :: for
+for{i := 1, 3}
+  verify2 := { e(c#i-1?, d)   # the tensor product
+    == T };  verify3 := { e(a, g) == e(c#0#0, g) }
+END :: for
+"""
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", "typst"])
+def test_an_equation_of_vectors_is_quoted_and_not_written_out_twice(engine):
+    document = article.write_article(proofs.from_text(VECTORS))
+    text = re.sub(r"\s", "", proofs.page_text(proofs.build(document, engine).pdf, "-layout"))
+    stated = text.partition("statesitsequationsthus")[2].partition("Verificationequations")[0]
+    assert "verify2:={e(c#i-1?,d)==T},for1≤" in stated.replace("𝑖", "i")
+    assert "thepairingoftwovectorsisthematrix" in stated
+    assert stated.count("verify") == 1 and "tensor" not in stated
+
+
+def test_a_scheme_without_vectors_has_no_word_on_them():
+    scheme = proofs.from_text(f"{TYPES}verify := {{ e(a, g) / e(b, g) == 1 or x == y }}\n")
+    assert "statesitsequations" in bare(scheme)
+    assert "vectors" not in bare(scheme)
+
+
+def test_a_repeated_weight_is_a_power():
+    text = bare(proofs.compiled("gs_qe_2lin"))
+    assert r"\rho_{2}^{2}\tag{forE9}" in text
+    assert r"\rho_{1}\rho_{2}\tag" in text
+    assert not re.search(r"(\\rho_{\d})(\\cdot)?\1", text)
