@@ -20,6 +20,7 @@ from autobatch.equations.derive import Derived
 from autobatch.errors import Span
 from autobatch.front_end import DerivedScheme
 from autobatch.interpret import Invalid, StaticTypes, ValueType, Watcher, judge
+from autobatch.interpret.comparisons import Comparison, first_difference
 from autobatch.interpret.expressions import PAST_ITERATION_LIMIT
 from autobatch.interpret.real_groups import RealGroups
 from autobatch.interpret.values import Element, Truth, Value, leaves
@@ -87,6 +88,7 @@ class Trace:
     values: Mapping[str, Any] = field(default_factory=dict)  # each variable's last value
     code: Code | None = None  # of the reason
     unfinished: bool = False  # the text's loops were too long, and the single check has decided
+    compared: Comparison | None = None  # `sides`, or the first components of theirs that differ
 
 
 class Reference:
@@ -210,7 +212,12 @@ class SchemeText:
         span, indices = invalid.place or (None, ())
         sides = tuple(map(self.as_json, invalid.sides))
         reason = self._undecodable(invalid, record) or self._reason(invalid)
-        return Trace(reason, span, dict(indices), sides, values, self._code(invalid))
+        trace = Trace(reason, span, dict(indices), sides, values, self._code(invalid))
+        if invalid.place is None:
+            return trace
+        found = first_difference(invalid.place, invalid.sides)
+        left, right = self.as_json(found.left), self.as_json(found.right)
+        return replace(trace, compared=replace(found, left=left, right=right))
 
     def _input(self, name: str, value_type: ValueType, fields: Mapping[str, Any]) -> Value:
         if name not in self.types:

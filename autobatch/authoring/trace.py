@@ -54,12 +54,16 @@ class TracedRecord(dict[str, Any]):
 
 
 def _failure(found: Trace) -> dict[str, Any]:
+    component = None
+    if (compared := found.compared) and compared.component:
+        component = {"indices": list(compared.component), "sides": [compared.left, compared.right]}
     return {
         "line": found.span and found.span.line,
         "indices": found.indices,
         "reason": found.reason,
         "code": found.code,
         "sides": list(found.sides),
+        "component": component,
     }
 
 
@@ -68,10 +72,11 @@ def _verdict(found: Trace, subject: str) -> Iterator[str]:
     yield f"{subject} is {verdict}"
     if found.unfinished:
         yield "Its loops are too long to interpret, so this is the verdict of the single check."
-    if span := found.span:
-        iteration = "".join(f", {name} = {value}" for name, value in found.indices.items())
-        yield f"{printable(span.file)}, line {span.line}{iteration}:"
+    if compared := found.compared:
+        span, where = compared.place.span, compared.where
+        yield f"{printable(span.file)}, line {span.line}{', ' * bool(where)}{where}:"
         yield "    " + "".join(c if c.isprintable() else " " for c in span.text.rstrip())
         yield f"    {' ' * (span.column - 1)}{'^' * span.length}"
-        for side, value in zip(("left: ", "right:"), found.sides, strict=False):
-            yield f"  {side} {abbreviated(value)}"
+        if found.sides:
+            yield f"  left:  {abbreviated(compared.left)}"
+            yield f"  right: {abbreviated(compared.right)}"

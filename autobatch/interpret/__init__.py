@@ -11,6 +11,7 @@ takes only a `Signature`. Read the files in this order:
     static_types.py  which numbers are in ZR, and which group an empty product is in
     groups.py        the groups and hashes, in the exponent; real_groups.py has them on a curve
     watcher.py       the hooks through which `trace` and the cross-check follow a run
+    comparisons.py   which component of an equation between vectors fails
 """
 
 from autobatch.interpret.groups import Groups, Logarithms

@@ -9,6 +9,7 @@ from support.command import json_lines, run
 from support.small_schemes import branch, function, loop, precompute, verify
 from support.targets import SYMMETRIC, VARIED
 
+import autobatch
 from autobatch.sources import bundled
 
 PARTS = (
@@ -71,6 +72,22 @@ def test_the_text_points_at_the_test(files):
     out = run("trace", *files, "--record", 1).out
     assert f"line {line_of('e(u#i, g)')}, i = 1, j = 0:" in out
     assert "^^^" in out and "left:" in out and "right:" in out
+
+
+def test_an_equation_of_vectors_shows_the_component_that_fails(tmp_path, files):
+    parts = [loop("i := 1, 2", "verify := { e(p ^ i, vector{g, h}) == e(q, vector{g, h}) }")]
+    record = Text(*parts).record(p=[1, 2], q=[1, 3], h=5)
+    (tmp_path / "s.sdl").write_text(source(*parts))
+    arguments = ("trace", tmp_path / "s.sdl", "-")
+    failed = run(*arguments, "--json", stdin=json_lines([record])).json["failed"]
+    left, right = (side[1][0] for side in failed["sides"])
+    assert left != right
+    assert failed["component"] == {"indices": [1, 0], "sides": [left, right]}
+    table = autobatch.loads(source(*parts)).trace(record)._repr_html_()
+    for shown in run(*arguments, stdin=json_lines([record])).out, table:
+        assert ", i = 1, component #1#0:" in shown
+        assert f"left:  {left[:16]}" in shown and f"right: {right[:16]}" in shown
+    assert run("trace", *files, "--record", 1, "--json").json["failed"]["component"] is None
 
 
 def test_a_record_that_is_not_there_is_an_error(files):

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from autobatch.errors import Span
 from autobatch.front_end import DerivedScheme
 from autobatch.interpret import Invalid, Watcher
+from autobatch.interpret.comparisons import Comparison, components
 from autobatch.interpret.program import TOP
-from autobatch.interpret.values import Place, Value, Vector, unwrapped
+from autobatch.interpret.values import Place, Value
 from autobatch.interpreter_inputs import value_type_of
 from autobatch.reference import SchemeText
 from autobatch.sample.backends import CallFailed, OnLogarithms, interpreted
@@ -44,30 +45,6 @@ class Budget:
         self.steps -= steps
         if self.steps < 0:
             raise Exhausted
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """One `==` or `!=` of a run, or one component of it."""
-
-    place: Place
-    component: tuple[int, ...]
-    left: Value
-    right: Value
-
-    @property
-    def where(self) -> str:
-        component = "".join(f"#{index}" for index in self.component)
-        indices = [f"{name} = {value}" for name, value in self.place.indices]
-        return ", ".join([*indices, *[f"component {component}"] * bool(component)])
-
-
-def components(place: Place, left: Value, right: Value, *path: int) -> Iterator[Comparison]:
-    if isinstance(left, Vector) and isinstance(right, Vector) and len(left) == len(right):
-        for index, sides in enumerate(zip(left, right, strict=True)):
-            yield from components(place, *sides, *path, index)
-    else:
-        yield Comparison(place, path, unwrapped(left), unwrapped(right))
 
 
 @dataclass

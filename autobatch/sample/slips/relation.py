@@ -12,8 +12,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, combinations_with_replacement, islice, product
 from typing import NamedTuple
 
+from autobatch.interpret.comparisons import Comparison
 from autobatch.interpret.values import Element, Value
-from autobatch.sample.slips.experiment import Comparison, Run
+from autobatch.sample.slips.experiment import Run
 
 _MOST_NAMES = 48  # of each type
 _MOST_PRODUCTS = 100_000

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from autobatch.errors import Diagnostic, Span
 from autobatch.front_end import DerivedScheme
 from autobatch.interpret import Watcher
-from autobatch.interpret.values import Place, Value
+from autobatch.interpret.comparisons import first_difference
 from autobatch.ir.types import BYTES, STR
 from autobatch.plain_text import abbreviated, counted, printable
 from autobatch.recursion import deep_recursion
 from autobatch.reference import SchemeText
 from autobatch.sample.signer import Failure
 from autobatch.sample.slips.edits import Editor
-from autobatch.sample.slips.experiment import Budget, Comparison, Experiment, components, test_at
+from autobatch.sample.slips.experiment import Budget, Experiment, test_at
 from autobatch.sample.slips.findings import MOST_LISTED, Findings, group_of, listed
 from autobatch.sample.slips.statements import Statement, behind, statements_of
 from autobatch.sample.wiring import Produced, RandomValue, Wiring, guessed_inputs, unreturned
@@ -53,7 +53,7 @@ def report(scheme: DerivedScheme, text: str, failure: Failure, *, guesses: bool 
     if failure.record is None and suspects:
         message = f"{suspects[0].function or 'precompute'} failed: {invalid.reason}"
     editor = Editor(normalise(text), experiment.types, statements)
-    compared = _first_difference(invalid.place, invalid.sides)
+    compared = first_difference(invalid.place, invalid.sides)
     details = _further_lines(span, editor, suspects)
     details += [f"at:    {compared.where}"] * bool(compared.where)
     if invalid.sides:
@@ -96,12 +96,6 @@ def _on_a_field(scheme: DerivedScheme, wiring: Wiring, message: str, reason: str
     details = tuple(_on_guesses(wiring, {name}))
     hint *= reason.endswith("the identity is not allowed")
     return Report(message, spans[-1] if spans else None, hint, details=details)
-
-
-def _first_difference(place: Place, sides: Sequence[Value]) -> Comparison:
-    left, right = sides or (None, None)
-    unequal = (each for each in components(place, left, right) if each.left != each.right)
-    return next(unequal, Comparison(place, (), left, right))
 
 
 def _further_lines(span: Span, editor: Editor, suspects: Sequence[Statement]) -> list[str]:
