@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from fractions import Fraction
 
 from autobatch.interpret.groups import Groups
 from autobatch.interpret.values import (
@@ -24,6 +25,7 @@ GROUPS = ("G1", "G2", "GT")
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _ON_NUMBERS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _OVERFLOW = "an integer overflows"
+_SMALL = 2**64  # a scalar is almost never by chance an integer divided by so small a number
 
 
 class Operators:
@@ -73,9 +75,19 @@ class Operators:
         number = unwrapped(value)
         if isinstance(number, int):
             return number
-        need(number.value < INT_LIMIT, _OVERFLOW)
+        if number.value >= INT_LIMIT:
+            raise Undefined(self._why_no_integer(int(number.value)))
         result: int = number.value
         return result
+
+    def _why_no_integer(self, scalar: int) -> str:
+        """If the scalar is an integer divided by a small b, scalar / order is near some k / b."""
+        order = self.groups.order
+        near = Fraction(scalar, order).limit_denominator(_SMALL)
+        above, below = scalar * near.denominator - near.numerator * order, near.denominator
+        if below == 1 or abs(above) > INT_LIMIT:
+            return _OVERFLOW
+        return f"{above} / {below} leaves a remainder, where an integer is needed"
 
     def holds(self, node: Node, left: int, sign: str, right: int) -> bool:
         """Compares two integers, and tells the watcher."""

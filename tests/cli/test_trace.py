@@ -90,6 +90,24 @@ def test_an_equation_of_vectors_shows_the_component_that_fails(tmp_path, files):
     assert run("trace", *files, "--record", 1, "--json").json["failed"]["component"] is None
 
 
+def test_a_remainder_is_told_from_an_overflow():
+    text = Text(
+        precompute("half := k / 2", "c := prod{i := 0, n / 3} on a"),
+        "verify := { e(u#half * c, g) == e(u#r, g) }",
+    )
+    good = {"k": 2, "n": 0, "r": 1, "a": 1, "u": [1, 2]}
+    assert text.accepts(**good)
+    for change, words in [
+        ({"k": 3}, "3 / 2 leaves a remainder, where an integer is needed (line "),
+        ({"k": -1}, "-1 / 2 leaves a remainder"),
+        ({"n": 2**100}, f"{2**100} / 3 leaves a remainder"),
+        ({"k": -2}, "an integer overflows"),
+        ({"r": 7**80}, "an integer overflows"),
+    ]:
+        assert not text.accepts(**good | change)
+        assert text.reference.trace(text.record(**good | change)).reason.startswith(words)
+
+
 def test_a_record_that_is_not_there_is_an_error(files):
     outcome = run("trace", *files, "--record", 7)
     assert outcome.status == 2 and "7 records" in outcome.err
