@@ -26,6 +26,7 @@ from autobatch.interpret.real_groups import RealGroups
 from autobatch.interpret.values import Element, Truth, Value, leaves
 from autobatch.interpreter_inputs import for_interpreter, value_of
 from autobatch.ir.verification import EQUATION_FAILS, Verification
+from autobatch.length_hints import length_hint
 from autobatch.loading import LoadedScheme, Spec, derived_schemes_of, load_compiled, origin_of
 from autobatch.logarithms import Logarithm, LogarithmVerifier, TrialGroups
 from autobatch.options import Options
@@ -89,6 +90,7 @@ class Trace:
     code: Code | None = None  # of the reason
     unfinished: bool = False  # the text's loops were too long, and the single check has decided
     compared: Comparison | None = None  # `sides`, or the first components of theirs that differ
+    hint: str | None = None  # what the reason leaves out
 
 
 class Reference:
@@ -119,7 +121,10 @@ class Reference:
             fields[indexed] = _written_out(fields.get(indexed), self._registries[indexed])
         trace = text.run(fields, with_values)
         if format_fault is not None:
-            return replace(trace, reason=format_fault, code=code)
+            hint = None
+            if with_values:
+                hint = length_hint(text.verification, format_fault, record, self._pins)
+            return replace(trace, reason=format_fault, code=code, hint=hint)
         return self._within_limits(record, trace)
 
     def _within_limits(self, record: Record, trace: Trace) -> Trace:
@@ -188,7 +193,7 @@ class SchemeText:
         self.static_types = types or for_interpreter(file, self.scheme, derived)
         header = self.scheme.header
         self.groups = groups or (TrialGroups if header.symmetric else RealGroups)(header.curve)
-        verification = derived.verification
+        self.verification = verification = derived.verification
         self.types = {field.input.name: field.input.of for field in verification.fields}
         self.length_reasons = {c.reason for c in verification.conditions[: derived.lengths]}
         self.equations, self.conditions = verification.equations, verification.conditions

@@ -64,6 +64,7 @@ def _failure(found: Trace) -> dict[str, Any]:
         "code": found.code,
         "sides": list(found.sides),
         "component": component,
+        "hint": found.hint,
     }
 
 
@@ -80,3 +81,5 @@ def _verdict(found: Trace, subject: str) -> Iterator[str]:
         if found.sides:
             yield f"  left:  {abbreviated(compared.left)}"
             yield f"  right: {abbreviated(compared.right)}"
+    if found.hint:
+        yield f"hint: {found.hint}"

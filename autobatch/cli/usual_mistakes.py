@@ -20,7 +20,8 @@ from autobatch.errors import AutoBatchError
 from autobatch.formats.encodings import from_base64, from_hex
 from autobatch.formats.fields import BadValue, Fields
 from autobatch.formats.point_encodings import compressed_size
-from autobatch.loading import LoadedScheme, load_with, texts_of, with_literal
+from autobatch.length_hints import length_hint
+from autobatch.loading import LoadedScheme, derived_schemes_of, load_with, texts_of, with_literal
 from autobatch.options import CURVES, Options
 from autobatch.records import Record
 from autobatch.runtime import Result
@@ -85,7 +86,16 @@ class _Trials:
                     best = _worded(candidate, mistakes, outcome)
             if most_valid:
                 break
-        return best
+        return best or self._on_lengths()
+
+    def _on_lengths(self) -> str | None:
+        reasons = [reason for reason in sorted(self._conditions) if ": must have " in reason]
+        hints = (
+            length_hint(scheme.derived.verification, reason, record, self._opened.pins)
+            for scheme in (derived_schemes_of(self._opened.loaded) if reasons else ())
+            for reason, record in itertools.product(reasons, self._sample)
+        )
+        return next(filter(None, hints), None)
 
     def _mends_form(
         self, candidate: _Candidate, mistakes: Sequence[Mistake], result: Result

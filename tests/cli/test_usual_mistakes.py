@@ -165,3 +165,42 @@ def test_a_library_s_point_that_is_not_on_the_curve_has_the_usual_code():
     Path("records").write_bytes(json_lines(records_of("bls", "bn254", sig=lambda _: no_point)))
     outcome = run("verify", "bls", "records", "--curve", "bn254", "--encoding", "gnark", "--json")
     assert [entry["code"] for entry in outcome.json["invalid"]] == ["not_member"] * 2
+
+
+KEYS = """name := keys
+l := 2
+BEGIN :: types
+  pk := list{G2};  S := G1;  M := list{ZR}
+END :: types
+public := pk;  signature := S;  message := M
+verify := { e(S, generator(G2)) == e(generator(G1), prod{i := 0, l} on pk#i ^ M#i) }
+"""
+
+
+def hints_on_lengths(text, record, pins):
+    """That of `verify`, which `trace` must share, on the command line and in Python."""
+    Path("keys.sdl").write_text(text)
+    Path("pins.json").write_text(json.dumps(pins))
+    options = ["--shared", "pins.json"] * bool(pins)
+    found = hint("keys.sdl", [record], *options)
+    lines = run("trace", "keys.sdl", "records", *options).out.splitlines()
+    assert "".join(line for line in lines if line.startswith("hint: ")) == found
+    traced = autobatch.load("keys.sdl").trace(record, pins)
+    assert ": must have " in traced.failed["reason"]
+    assert traced.failed["hint"] == (found.removeprefix("hint: ") or None)
+    return found
+
+
+def test_a_pinned_list_of_the_wrong_length_is_named_as_the_cause():
+    signed = records_of("bls")[0]
+    key, record = signed["pk"], {"S": signed["sig"], "M": [1, 2]}
+    assert hints_on_lengths(KEYS, record, {"pk": [key] * 3}) == (
+        "hint: the fault is in the pinned pk, not in a record: "
+        "it has 3 elements, and the scheme takes 2 with l = 2"
+    )
+    assert hints_on_lengths(KEYS, record | {"pk": [key] * 3}, {}) == ""
+    assert hints_on_lengths(KEYS, record | {"M": [1]}, {"pk": [key] * 2}) == ""
+    nested = KEYS.replace("list{G2}", "list{vector{G2, 1}}").replace("pk#i", "pk#i#0")
+    assert "a list in it has 2 elements" in hints_on_lengths(
+        nested, record, {"pk": [[key], [key] * 2]}
+    )
