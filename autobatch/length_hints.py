@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from autobatch.equations.first_indices import read_from_one
 from autobatch.ir.expr import Param, walk
 from autobatch.ir.list_lengths import stated_lengths
 from autobatch.ir.verification import Verification
@@ -33,6 +34,11 @@ def length_hint(
                 f"the fault is in the pinned {name}, not in a record: "
                 f"{'a list in it' if depth else 'it'} has {counted(found, 'element')}, "
                 f"and the scheme takes {wanted}{' with ' * bool(params)}{', '.join(params)}"
+            )
+        if depth == 0 and found == wanted - 1 and name in read_from_one(verification):
+            parts.append(
+                f"the scheme never reads {name}#0, but its length counts that element: "
+                f"if {name} is numbered from 1, put null first (None in Python)"
             )
         if parts:
             return "; ".join(parts)

@@ -204,3 +204,16 @@ def test_a_pinned_list_of_the_wrong_length_is_named_as_the_cause():
     assert "a list in it has 2 elements" in hints_on_lengths(
         nested, record, {"pk": [[key], [key] * 2]}
     )
+
+
+def test_a_list_that_counts_from_one_is_said_to_lack_its_first_element():
+    signed = records_of("bls")[0]
+    text, keys = KEYS.replace("0, l}", "1, l + 1}"), [signed["pk"]] * 2
+    record = {"S": signed["sig"], "M": [1, 2]}
+    assert hints_on_lengths(text, record, {"pk": [None, *keys]}) == (
+        "hint: the scheme never reads M#0, but its length counts that element: "
+        "if M is numbered from 1, put null first (None in Python)"
+    )
+    both = hints_on_lengths(text, record | {"M": [None, 1, 2]}, {"pk": keys})
+    assert "the pinned pk" in both and "never reads pk#0" in both
+    assert hints_on_lengths(text, record | {"M": [1]}, {"pk": [None, *keys]}) == ""
