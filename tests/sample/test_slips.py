@@ -161,6 +161,29 @@ def test_of_two_slips_the_first_is_mended():
     assert (21, "S := g ^ (z - r * v) * prod{i := 0, l} on M#i ^ -w#i") in changes_in(message)
 
 
+@pytest.mark.parametrize(
+    ("literal", "swapped", "mended"),
+    [
+        ("vector{X, 1}", "`X` and `1`", "vector{1, X}"),
+        ("list{X, g / g}", "`X` and `g / g`", "list{g / g, X}"),
+    ],
+)
+def test_two_components_of_a_literal_are_swapped_back(literal, swapped, mended):
+    message = message_for(f"""name := own
+BEGIN :: func:sign
+input := None
+  g := random(G1); h := random(G2); X := random(G1); T := e(X, h)
+  iX := {literal}
+  c := vector{{iX#0 * g, iX#1 * g}}
+output := list{{c, h, T}}
+END :: func:sign
+public := h; signature := c; message := T
+verify := {{ e(c#1 / c#0, h) == T }}
+""")
+    assert f"line 5, in sign: with {swapped} swapped" in message
+    assert (5, f"iX := {mended}") in changes_in(message)
+
+
 def test_the_iterations_that_fail_are_listed():
     loop = "BEGIN :: for\nfor{i := 0, l}\nverify3 := { e(g, W#i) == e(g, W#(i // 2 * 2)) }\n"
     message = message_for(SCHEME + loop + "END :: for\n")

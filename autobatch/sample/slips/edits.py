@@ -284,8 +284,12 @@ class _StatementEditor:
         if node.text in ("e", "vector", *self._types.program.functions):
             for arg in node.args:
                 yield from (replace(edit, doubt=edit.doubt + 1) for edit in self._of_operand(arg))
-        if node.text != "list" and len(node.args) <= _MOST_SWAPPED:
-            yield from self._swaps(Rank.ORDER, node.args, node.text in ("concat", "join"))
+        item = self._statement.item
+        is_output = isinstance(item, tree.Assignment) and item.name.text == "output"
+        by_name = node.text == "list" and is_output and self._statement.function in SIGNING
+        if not by_name and len(node.args) <= _MOST_SWAPPED:
+            # In a vector, the number 1 stands for an element.
+            yield from self._swaps(Rank.ORDER, node.args, node.text in ("concat", "join", "vector"))
         if node.text not in _HASHES:
             return
         for before, arg in zip(node.args, node.args[1:], strict=False):
