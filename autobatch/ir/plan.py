@@ -88,12 +88,16 @@ class Multiple:
 
     Each stands for its left side divided by its right. `equation` is a position among the scheme's
     equations, and `claim` among all those of `Plan.split`.
+
+    `given` is a second claim and its power, as a further factor beside the first. The equation is
+    then equivalent to its claim where the second holds, which must follow from an equation alone.
     """
 
     equation: int
     claim: int
     power: int
     claim_power: int
+    given: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True)
@@ -116,7 +120,8 @@ class Plan:
     `split`, unless it is empty, has for each equation the equations that replace it: either itself,
     or its coefficients as a polynomial in the scheme's random values. `weights` then has an entry
     for each of those, the *claims*. An equation that `multiples` names is instead replaced by a
-    power of itself, or by nothing if its claim stands for an earlier equation too.
+    power of itself or of its quotient with another claim, or by nothing if its claim stands for an
+    earlier equation too.
     """
 
     secparam: int

@@ -19,7 +19,7 @@ from autobatch.search.log import SearchLog
 from autobatch.search.pivots import Pivots
 from autobatch.search.structure.bilinear_form import Entry, entries_of, gathered, lines_of
 from autobatch.search.structure.factor import FACTOR, factor
-from autobatch.search.structure.multiples import Claims, distinct_claims
+from autobatch.search.structure.multiples import Claims, ways_to_claim
 from autobatch.search.structure.orient import orientations
 from autobatch.search.structure.split_equations import split_equations
 from autobatch.search.techniques.combine import COMBINE, combine
@@ -135,18 +135,20 @@ def _for_symmetric(
 ) -> dict[Weighting, tuple[Multiple, ...]]:
     """The weightings for the symmetric form, and then those that take the operands as written.
 
-    The latter serve a tensor of one vector with itself that is not symmetrised. The parts of a
+    The latter serve a tensor that is not symmetrised, with one vector on both sides. The parts of a
     split equation need no multiples, since the rule for splitting allows any power of a part.
     """
     given = Claims.as_written(as_written[0].equations)
-    distinct = distinct_claims(given.claims, reserved) if unsplit else given
-    plain = small_exponents(distinct.claims, reserved)
-    own = plain, *structured(distinct.claims, records, reserved, log, symmetric=True)
+    ways: list[tuple[Claims, Sequence[Weighting]]] = []
+    for claims in ways_to_claim(given.claims, reserved) if unsplit else [given]:
+        own = structured(claims.claims, records, reserved, log, symmetric=True)
+        ways.append((claims, [small_exponents(claims.claims, reserved), *own]))
     found: dict[Weighting, tuple[Multiple, ...]] = {}
-    for claims, weightings in (distinct, own), (given, as_written[1:]):
+    for claims, weightings in *ways, (given, as_written[1:]):
         for weighting in weightings:
-            multiples = claims.multiples(weighting.powers)
-            if all(max(each.power, abs(each.claim_power)) < SMALL for each in multiples):
+            multiples = tuple(claims.multiples(weighting.powers))
+            powers = (n for m in multiples for n in (m.power, m.claim_power, *(m.given or ())[1:]))
+            if all(abs(power) < SMALL for power in powers):
                 found.setdefault(weighting, multiples if unsplit else ())
             else:
                 log.omit("A weighting was not tried, because it needs too large a constant power.")

@@ -99,6 +99,46 @@ def test_anything_else_is_refused(case):
         restate(*WRONG[case])
 
 
+# BOTH is AB times AC.
+BOTH = holds(op("mul", pair(b, a), pair(a, c)))
+DIVIDED = ((AB,), (AC,))
+RIGHT_QUOTIENTS = {
+    "by an equation": ([AB, BOTH], DIVIDED, (1, 1, 1, 1, (0, 1))),
+    "by a later equation": ([BOTH, AC], DIVIDED, (0, 0, 1, 1, (1, 1))),
+    "by a power of one": ([raised(AB, HALF), BOTH], DIVIDED, (0, 0, 2, 1), (1, 1, 1, 1, (0, 1))),
+    "that is a claim already": ([AB, AC, BOTH], (*DIVIDED, ()), (2, 1, 1, 1, (0, 1))),
+}
+WRONG_QUOTIENTS = {
+    "with no divisor": ([AB, BOTH], DIVIDED, (1, 1, 1, 1)),
+    "by another power": ([AB, BOTH], DIVIDED, (1, 1, 1, 1, (0, 2))),
+    "by a claim that does not exist": ([AB, BOTH], DIVIDED, (1, 1, 1, 1, (2, 1))),
+    "by a claim counted from the end": ([AB, BOTH], DIVIDED, (1, 1, 1, 1, (-2, 1))),
+    "by itself": ([holds(op("div", pair(a, b), pair(b, a)))], ((AB,),), (0, 0, 1, 1, (0, -1))),
+    "by each other": ([BOTH, BOTH], DIVIDED, (0, 0, 1, 1, (1, 1)), (1, 1, 1, 1, (0, 1))),
+    "with a claim that nothing requires": (
+        [AB, BA],
+        ((AB,), (holds(pair(b, b)),)),
+        (1, 1, 1, 0, (0, 1)),
+    ),
+    "by a shorter loop": (
+        [each(i), raised(each(j, 4), 2)],
+        ((each(i),), (each(j, 4),)),
+        (1, 1, 1, 1, (0, 1)),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", RIGHT_QUOTIENTS)
+def test_a_quotient_is_accepted(case):
+    assert len(restate(*RIGHT_QUOTIENTS[case]).plan.weights) == 2
+
+
+@pytest.mark.parametrize("case", WRONG_QUOTIENTS)
+def test_any_other_quotient_is_refused(case):
+    with pytest.raises(Refused, match=r"not a power of claim|no equation implies alone"):
+        restate(*WRONG_QUOTIENTS[case])
+
+
 def test_a_multiple_needs_a_split():
     with pytest.raises(Refused, match="split misses"):
         as_written(scheme(AB, symmetric=True), [draw("d")], multiples=(Multiple(0, 0, 1, 1),))

@@ -14,6 +14,7 @@ from support.small_schemes import loop, precompute, source
 
 from autobatch import lean
 from autobatch.emit.lean import lean_file, print_plans
+from autobatch.ir.plan import Multiple
 from autobatch.options import Options
 from autobatch.pipeline import compile_scheme
 
@@ -136,6 +137,30 @@ def test_lean_checks_that_an_equation_is_a_power_of_its_claim(tmp_path):
     *others, repeat = plan.multiples
     for change in {"claim": 0}, {"power": 3}, {"power": 0, "claim_power": 0}:
         wrong = replace(plan, multiples=(*others, replace(repeat, **change)))
+        with pytest.raises(lean.LeanRefused, match=r"multiples\.check"):
+            check(print_plans("a", "", [(verification, wrong)]), tmp_path)
+
+
+@pytest.mark.slow
+def test_lean_checks_a_quotient_and_that_its_divisor_holds(tmp_path):
+    text = source(
+        "setting := symmetric",
+        "verify1 := {e(a, a) == T} and {e(b, b) == T}",
+        "verify2 := {e(a, b) == T ^ r}",
+        "verify3 := {e(a, b) ^ (1/2) == T ^ q}",
+    )
+    checked = compile_text(text, objective="pairings").parts[0].checked
+    verification, plan = checked.verification, checked.plan
+    assert check(print_plans("a", "", [(verification, plan)]), tmp_path)
+    *others, last = plan.multiples
+    claim, power = last.given
+    # This identity is true, but claim 0 would follow only from itself.
+    circular = Multiple(0, 0, 1, 2, (0, -1))
+    for multiples in (
+        (*others, replace(last, given=(claim, 2 * power))),
+        (*plan.multiples, circular),
+    ):
+        wrong = replace(plan, multiples=multiples)
         with pytest.raises(lean.LeanRefused, match=r"multiples\.check"):
             check(print_plans("a", "", [(verification, wrong)]), tmp_path)
 

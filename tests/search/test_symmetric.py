@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 from support import model_charm
+from support.handmade_plans import as_written
 from support.random_schemes import compile_text
 from support.small_schemes import branch, loop
 from support.symmetric_systems import System, Writing
@@ -20,6 +21,8 @@ from autobatch.loading import load_compiled, run_module
 from autobatch.plan.planner import make_plan
 from autobatch.plan.rank import fewest_pairings, form_rank
 from autobatch.sample import sample
+from autobatch.search.structure.multiples import ways_to_claim
+from autobatch.search.weights import small_exponents
 from autobatch.sources import bundled
 
 
@@ -64,6 +67,7 @@ mx := 2;  my := 2
 BEGIN :: types
   u := vector{vector{G1, 3}, 3};  phi := vector{vector{G1, 3}, 3};  g := G1;  T := GT
   c := vector{G1, 3};  d := vector{G1, 3};  theta := vector{vector{G1, 3}, 3};  X := G1
+  M := vector{vector{GT, 3}, 3}
   xs := list{vector{G1, 3}};  ys := list{vector{G1, 3}};  As := list{G1}
   B := list{ZR};  Gamma := list{list{ZR}}
 END :: types
@@ -153,6 +157,14 @@ def test_every_writing_of_a_proof_takes_one_pairing_and_three_for_the_batch(writ
     assert (len(plan.weights), plan.degree) == (6, 3)
 
 
+def test_a_whole_matrix_as_the_target_takes_no_more_and_its_plan_is_stored(tmp_path):
+    compiled = compile_text(system(f"verify := {{F(c, d) == M * {PROOF}}}"))
+    assert pairings_and_bound(compiled) == (100 + 3, 100 + 3)
+    for name, text in (emit.files(compiled, "charm") | plan_files(compiled)).items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    assert [report.faults for report in audit(tmp_path)] == [[]]
+
+
 @pytest.mark.parametrize(
     ("equation", "pairings"),
     [
@@ -186,6 +198,42 @@ def test_a_tensor_that_is_not_symmetrised_needs_no_order_of_operands(seed):
     ]
     compiled = fewest(system("verify := " + " and ".join(rng.sample(equations, 9))), N=10)
     assert pairings_and_bound(compiled) == (10 + 6, 10 + 6)
+
+
+@pytest.mark.parametrize("seed", seeds(1, 4))
+@pytest.mark.parametrize(
+    ("tensors", "pairings"),
+    [
+        (["c d", "d c", "u#0 phi#0", "phi#0 u#0"], 20 + 1),
+        (["c c"], 20),
+        # The proof is not symmetrised, so its pairings stay in the quotients.
+        (["c d", "d c", "u#0 phi#0"], 20 + 3),
+    ],
+)
+def test_a_whole_matrix_as_the_target_needs_no_order_of_operands(tensors, pairings, seed):
+    rng = random.Random(seed)
+
+    def entry(i, j):
+        ends = ([f"{a}#{i}", f"{b}#{j}"] for a, b in map(str.split, tensors))
+        return " * ".join("e({}, {})".format(*rng.sample(each, 2)) for each in ends)
+
+    equations = [f"{{{entry(i, j)} == M#{i}#{j}}}" for i in range(3) for j in range(3)]
+    compiled = fewest(system("verify := " + " and ".join(rng.sample(equations, 9))), N=20)
+    assert compiled.parts[0].checked.plan.batch.pairings == pairings
+
+
+def test_a_quotient_keeps_the_loops_of_its_equation_apart_from_its_own():
+    text = system(
+        loop("i := 0, mx", "verify1 := {e(As#i, X) == prod{j := 0, my} on e(g, As#j) ^ B#i}"),
+        loop("j := 0, mx", "verify2 := {e(X, As#j) ^ 2 == T ^ B#j}"),
+    )
+    verification = compile_text(text).parts[0].checked.verification
+    *_, claims = ways_to_claim(verification.equations, frozenset())
+    multiples = tuple(claims.multiples([1, 1]))
+    assert multiples[1].given == (0, 2)
+    weights = small_exponents(claims.claims, frozenset()).weights
+    split = tuple((claim,) for claim in claims.claims)
+    assert as_written(verification, weights, split=split, multiples=multiples)
 
 
 def test_explain_halves_the_rank():
@@ -229,38 +277,43 @@ class OnCharm:
         (code,) = (t for name, t in emit.files(compiled, "charm").items() if name.endswith(".py"))
         self.verifier = run_module("charm", code).verifier(self.group)
 
+    def verify(self, batch, mode):
+        return self.verifier.verify_batch(list(map(self._record, batch)), mode=mode)
+
     def invalid(self, *batch):
         self.pairings = 0
-        result = self.verifier.verify_batch(list(map(self._record, batch)), mode="batch")
+        result = self.verify(batch, "batch")
         assert not result.ok or result.miller_loops == self.pairings
         return list(result.invalid)
 
     def _record(self, logs):
         return {
-            self.writing.names[key]: self.scalar(log)
-            if (of := self.writing.types[key]) == "ZR"
-            else self.bases[of] ** self.scalar(log)
-            for key, log in logs.items()
+            self.writing.names[key]: self.scalar(logs[key])
+            if of == "ZR"
+            else self.bases[of] ** self.scalar(logs[key])
+            for key, of in self.writing.types.items()
         }
 
 
 @functools.cache
-def written(seed, number):
+def written(seed, number, whole):
     system = System.random(random.Random(seed))
-    writing = Writing(system, random.Random(f"{seed} {number}"))
+    writing = Writing(system, random.Random(f"{seed} {number}"), whole)
     return writing, fewest(writing.text, N=3)
 
 
 @pytest.mark.parametrize("seed", seeds(3, 16))
 def test_renamed_and_shuffled_systems_reach_one_count(seed):
-    (pairings, bound), *others = {pairings_and_bound(written(seed, k)[1]) for k in range(3)}
+    writings = [written(seed, k, whole) for k in range(2) for whole in (False, True)]
+    (pairings, bound), *others = {pairings_and_bound(compiled) for _, compiled in writings}
     assert not others
-    assert bound <= pairings <= written(seed, 0)[0].system.cover(3)
+    assert bound <= pairings <= writings[0][0].system.cover(3)
 
 
 @pytest.mark.parametrize("seed", seeds(3, 16))
-def test_every_wrong_equation_is_rejected_even_if_errors_cancel(seed, monkeypatch):
-    writing, compiled = written(seed, 0)
+@pytest.mark.parametrize("whole", [False, True])
+def test_every_wrong_equation_is_rejected_even_if_errors_cancel(seed, whole, monkeypatch):
+    writing, compiled = written(seed, 0, whole)
     target, system, rng = (
         OnCharm(writing, compiled, monkeypatch),
         writing.system,
@@ -274,10 +327,26 @@ def test_every_wrong_equation_is_rejected_even_if_errors_cancel(seed, monkeypatc
     def off(logs, errors):
         return logs | {place: logs[place] + error for place, error in errors.items()}
 
-    for place in system.places:
+    for place in writing.targets:
         assert target.invalid(first, off(second, {place: 1})) == [1]
         assert target.invalid(off(first, {place: 1}), off(second, {place: -1})) == [0, 1]
         # The errors would cancel if the two claims had one weight, off the diagonal or across it.
-        other = rng.choice([each for each in system.places if each != place])
+        other = rng.choice([each for each in writing.targets if each != place])
         for error in (-4, -2, -1):
             assert target.invalid(first, off(second, {place: 2, other: error})) == [1]
+
+
+@pytest.mark.parametrize("seed", seeds(1, 4))
+def test_a_target_that_is_not_symmetric_has_one_reason_in_both_modes(seed, monkeypatch):
+    writing, compiled = written(seed, 0, True)
+    assert any(each.given for each in compiled.parts[0].checked.plan.multiples)
+    target = OnCharm(writing, compiled, monkeypatch)
+    logs = writing.system.logarithms(random.Random(seed))
+    for k, i, j in writing.system.mirrors:
+        wrong = [
+            logs | {(k, i, j): logs[k, i, j] + below, (k, j, i): logs[k, j, i] + above}
+            for below, above in [(1, 0), (0, 1), (1, -1), (1, 1)]
+        ]
+        batch, single = (target.verify([logs, *wrong], mode) for mode in ("batch", "single"))
+        assert list(batch.invalid) == [1, 2, 3, 4]
+        assert batch.reasons == single.reasons

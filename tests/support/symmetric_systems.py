@@ -49,6 +49,11 @@ class System:
         entries = list(itertools.combinations_with_replacement(range(self.size), 2))
         return [(k, i, j) for k in range(len(self.blocks)) for i, j in entries]
 
+    @property
+    def mirrors(self):
+        """The places below the diagonal."""
+        return [(k, j, i) for k, i, j in self.places if i != j]
+
     def cover(self, records):
         """The pairings of the best choice of vectors as pivots, by trying every choice."""
         return min(
@@ -64,7 +69,7 @@ class System:
         logs |= {key: shared[key] for key in logs if shared and key[0] in self.shared}
         logs |= {x: rng.getrandbits(60) for x in self.scalars}
         for k, i, j in self.places:
-            logs[k, i, j] = sum(
+            logs[k, i, j] = logs[k, j, i] = sum(
                 logs.get(x, x) * (logs[a, i] * logs[b, j] + logs[a, j] * logs[b, i])
                 for a, b, x in self.blocks[k]
             )
@@ -72,17 +77,21 @@ class System:
 
 
 class Writing:
-    """One SDL text for a system. `names` has the field for each key of its logarithms."""
+    """One SDL text for a system. `names` has the field for each key of its logarithms.
 
-    def __init__(self, system, rng):
+    With `whole`, each target is a whole matrix, with fields of its own below the diagonal.
+    """
+
+    def __init__(self, system, rng, whole=False):
         self.system, self._rng = system, rng
         points = [(v, i) for v in system.vectors for i in range(system.size)]
         types = dict.fromkeys(points, "G1") | dict.fromkeys(system.scalars, "ZR")
-        types |= dict.fromkeys(system.places, "GT")
+        self.targets = [*system.places, *(system.mirrors if whole else [])]
+        types |= dict.fromkeys(self.targets, "GT")
         keys = rng.sample(list(types), len(types))
         self.types, self.names = types, {key: f"n{k}" for k, key in enumerate(keys)}
-        repeats = [(k, j, i) for k, i, j in system.places if i != j and rng.random() < 0.5]
-        places = [*system.places, *repeats]
+        repeats = [place for place in system.mirrors if rng.random() < 0.5]
+        places = [*self.targets, *repeats]
         shared = ", ".join(self.names[key] for key in points if key[0] in system.shared)
         self.text = "\n".join(
             [
@@ -101,7 +110,7 @@ class Writing:
         """Any power of it, with each factor on either side and each pairing in either order."""
         rng, names = self._rng, self.names
         power = rng.choice([1, 1, Fraction(1, 2), 2, -3])
-        factors = [(names[k, min(i, j), max(i, j)], Fraction(-1))]
+        factors = [(names.get((k, i, j)) or names[k, j, i], Fraction(-1))]
         for a, b, x in self.system.blocks[k]:
             ends = [(names[a, i], names[b, j]), (names[a, j], names[b, i])]
             whole = sorted(ends[0]) == sorted(ends[1]) and rng.random() < 0.5

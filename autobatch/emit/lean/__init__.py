@@ -106,17 +106,17 @@ def _multiples(
     plan: Plan, restated: dict[int, Equation], statement: Statement, trees: Trees
 ) -> _Multiples:
     """A claim that the statement has as it stands is its own first power."""
-    given = {each.equation: each for each in plan.multiples}
+    stated = {each.equation: each for each in plan.multiples}
     found: list[tuple[Equation, Multiple]] = []
     place = 0
     for k, parts in enumerate(plan.split):
         own = [(part, Multiple(k, at, 1, 1)) for at, part in enumerate(parts, place)]
-        found += [(restated[k], given[k])] if k in given else own
+        found += [(restated[k], stated[k])] if k in stated else own
         place += len(parts)
-    data = [
-        f"⟨{trees.equation(equation, None)}, {each.claim}, {each.power}, {each.claim_power}⟩"
-        for equation, each in found
-    ]
+    data = []
+    for equation, each in found:
+        row = each.claim, each.power, each.claim_power, *(each.given or (each.claim, 0))
+        data.append(f"⟨{trees.equation(equation, None)}, {', '.join(map(str, row))}⟩")
     literals = trees.literals([equation for equation, _ in found])
     numbers = [n for _, each in found for n in (each.power, each.claim_power)]
     order = 1 + max(map(abs, [*numbers, *(value for _, value in literals)]))

@@ -226,24 +226,32 @@ class SchemeView:
 
         `repeats` has the tags of each that gets no claim of its own, and of the equation that it
         repeats. `powers` has the tags of each other one and of its claim, and which power that is.
+        `quotients` has those of each that is divided by a claim, of its own claim, and of that one.
         """
         parts = list(self._parts)
-        owners = [tag for tag, _, own in parts for _ in own]
-        repeats, powers, claims = [], [], []
+        divided = {each.equation for each in self.plan.multiples if each.given}
+        labels = [label for _, _, own in parts for label, _ in own]
+        owners = [
+            label if k in divided else tag
+            for k, (tag, _, own) in enumerate(parts)
+            for label, _ in own
+        ]
+        repeats, powers, claims, quotients, divided_claims = [], [], [], [], []
         for each in self.plan.multiples:
             tag, _, own = parts[each.equation]
-            if not own:
+            shown = [(self._equation(claim), label) for label, claim in own]
+            if each.given:
+                quotients.append((tag, labels[each.claim], owners[each.given[0]]))
+                divided_claims += shown
+            elif own:
+                power = Fraction(each.power, each.claim_power)
+                powers.append((tag, labels[each.claim], str(power).replace("-", "−")))
+                claims += shown
+            else:
                 repeats.append((tag, owners[each.claim]))
-                continue
-            ((label, claim),) = own
-            power = Fraction(each.power, each.claim_power)
-            powers.append((tag, label, str(power).replace("-", "−")))
-            claims.append((self._equation(claim), label))
-        return (
-            {"repeats": repeats, "powers": powers, "claims": _display(claims)}
-            if self.plan.multiples
-            else None
-        )
+        found = {"repeats": repeats, "powers": powers, "quotients": quotients}
+        displays = {"claims": _display(claims), "divided": _display(divided_claims)}
+        return {**found, **displays} if self.plan.multiples else None
 
     @property
     def batching_exponents(self) -> Formulas | None:
