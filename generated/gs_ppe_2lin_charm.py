@@ -116,8 +116,6 @@ a hash with the tag "charm" here.
 
 # An audit compares this file byte for byte.
 # fmt: off
-# The lists that the scheme's functions fill have no static type.
-# mypy: no-warn-return-any
 
 from __future__ import annotations
 
