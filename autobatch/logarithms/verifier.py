@@ -13,7 +13,16 @@ from autobatch.interpret import Watcher
 from autobatch.interpret.builtins import TYPE_ARGUMENT, Builtins
 from autobatch.interpret.values import MOST_BYTES, Element, Truth, Undefined, Value
 from autobatch.logarithms.elements import Logarithm, TrialGroups
-from autobatch.runtime import Field, Mode, Program, Record, Registries, Result, Unreadable
+from autobatch.runtime import (
+    CancelToken,
+    Field,
+    Mode,
+    Program,
+    Record,
+    Registries,
+    Result,
+    Unreadable,
+)
 from autobatch.runtime.charm import CharmVerifier
 from autobatch.runtime.charm.evaluate import Invalid
 from autobatch.runtime.charm.group import Group, Point
@@ -127,7 +136,7 @@ class _Reader(Reader):
 
 
 class LogarithmVerifier(CharmVerifier):
-    """Judges records of `Logarithm`s, and no others. Threads and `cancel` have no effect."""
+    """Judges records of `Logarithm`s, and no others. `threads`, `piece` and `cancel` do nothing."""
 
     _reader_class = _Reader
     _origin: tuple[Any, ...]  # the call that made it; `LoadedScheme` pickles the first verifier
@@ -153,7 +162,11 @@ class LogarithmVerifier(CharmVerifier):
         cast(_Reader, self._reader).takes_text = True
 
     def pin(
-        self, shared: Record | None = None, registries: Registries | None = None, **_: object
+        self,
+        shared: Record | None = None,
+        registries: Registries | None = None,
+        *,
+        cancel: CancelToken | None = None,
     ) -> LogarithmVerifier:
         _refuse_registries(registries)
         given = {} if shared is None else shared
@@ -176,8 +189,9 @@ class LogarithmVerifier(CharmVerifier):
         threads: int | None = None,
         *,
         mode: Mode = "auto",
+        piece: int = 0,
         registries: Registries | None = None,
-        **_: object,
+        cancel: CancelToken | None = None,
     ) -> Result:
         _refuse_registries(registries)
         if not (

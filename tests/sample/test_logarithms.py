@@ -147,3 +147,11 @@ def test_logarithms_are_used_only_where_they_are_asked_for(compiled):
         load_compiled(compiled)
     with pytest.raises(AutoBatchError, match="is symmetric"):
         format_of(SOURCES, Options())
+
+
+@pytest.mark.parametrize("call", ["pin", "verify_batch", "verify_stream"])
+def test_misspelt_pins_are_refused_and_not_ignored(loaded, call):
+    sampler = Sampler(loaded)
+    records = [] if call == "pin" else [sampler.sample(1).records]
+    with pytest.raises(TypeError, match="shard"):
+        getattr(loaded.verifier, call)(*records, shard=sampler.shared())
