@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
+from autobatch.plain_text import printable
+
 MOST_ROWS = 20
 _LONGEST = 200  # characters of a cell
 _LEFT = ' style="text-align: left"'
@@ -29,8 +31,7 @@ def table(
 
 def escaped(text: str) -> str:
     """A notebook typesets what stands between `$` or after `\\`, but never across an element."""
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-    return re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(shown))
+    return re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(printable(text)))
 
 
 def _row(tag: str, cells: Iterable[object]) -> str:
